@@ -1,0 +1,1 @@
+"""From named parts to bins: routing, scheduling, drivers and the ledger."""

@@ -1,0 +1,1 @@
+"""From frames to named parts: sources, motion, inference and fusion."""

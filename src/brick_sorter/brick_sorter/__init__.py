@@ -1,0 +1,1 @@
+"""The line as a whole: the `brick` command, the simulated belt and scoring."""

@@ -1,0 +1,1 @@
+"""From LDraw CAD models to a model bundle."""
