@@ -1,0 +1,1 @@
+"""One module for each subcommand of `brick`. Heavy imports stay inside the functions, for a quick start."""
