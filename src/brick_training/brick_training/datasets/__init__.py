@@ -1,0 +1,1 @@
+"""Data sets: COCO files, and the seeded shards that renderers write."""
