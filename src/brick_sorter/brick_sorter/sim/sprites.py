@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from brick_core.atomic import atomic_file
 from brick_core.errors import InputError
+from brick_core.outline import measure_outline
 
 SHIPPED_PACK = Path(__file__).with_name("sprites.zip")
 PIXEL_M = 0.00025
@@ -95,8 +96,8 @@ def _describe(render: Render, picture: str) -> Sprite:
     fine = render.mask.astype(np.uint8).repeat(zoom, axis=0).repeat(zoom, axis=1)
     contour = max(cv2.findContours(fine, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
     corners = cv2.approxPolyDP(contour, 0.75 * zoom, closed=True)[:, 0]
-    centre, (side, other_side), degrees = cv2.minAreaRect(contour)
-    yaw_rad = -math.radians(degrees if side >= other_side else degrees - 90)
+    rectangle = measure_outline(cv2.convexHull(corners)[:, 0].astype(np.float64))
+    centre, yaw_rad = (rectangle.x, rectangle.y), -rectangle.yaw_rad
     cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
     outline_mm = (corners - np.array(centre)) @ np.array([[cos, -sin], [-sin, -cos]]) * 1000 * PIXEL_M / zoom
     return Sprite(
