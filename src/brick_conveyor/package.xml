@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>brick_conveyor</name>
+  <version>0.1.0</version>
+  <description>Routing, gate scheduling, hardware drivers, the ledger and the conveyor node</description>
+  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>brick_core</exec_depend>
+  <exec_depend>brick_msgs</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

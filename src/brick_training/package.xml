@@ -1,0 +1,15 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>brick_training</name>
+  <version>0.1.0</version>
+  <description>From LDraw CAD models to a model bundle</description>
+  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>brick_core</exec_depend>
+  <exec_depend>brick_perception</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>
