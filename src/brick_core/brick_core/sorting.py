@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from brick_core.detections import Grasp
 from brick_core.tracks import Extent
 
 REJECT = "reject"
@@ -34,7 +35,7 @@ class Reason(str, Enum):
     SLIPPING = "slipping"
     """It rolled or slid on the belt, so its place at the gates is not known."""
     CLAIMED = "claimed"
-    """It, or a part next to it, was reserved as it passed its gate, and was not picked."""
+    """It was reserved as it passed its gate, and was not picked."""
     MISSED = "missed"
     """The line was halted or stalled when its gate was due."""
     INTERRUPTED = "interrupted"
@@ -85,6 +86,9 @@ class BeltPart:
     bin: str = REJECT
     """Where it is headed."""
     claimed_by: str = ""
+    speed_mps: float = 0.0
+    """Along x."""
+    grasp: Grasp | None = None
 
 
 @dataclass(frozen=True)
