@@ -1,0 +1,1 @@
+"""The two small networks of the `fast` preset."""
