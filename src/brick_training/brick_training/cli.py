@@ -1,21 +1,20 @@
 """The `brick-train` command."""
 
-import sys
-
 import typer
 
-from brick_core.errors import InputError
+from brick_core.terminal import run
+from brick_training.commands.setup_blender import setup_blender
 
-app = typer.Typer(
-    help="From part numbers to a model bundle, with no photo taken.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def describe() -> None:
+    """From part numbers to a model bundle, with no photo taken."""
+
+
+app.command()(setup_blender)
 
 
 def main() -> None:
-    try:
-        app()
-    except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
+    run(app)

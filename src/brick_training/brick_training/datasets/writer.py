@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pycocotools import mask as coco_mask
 
+from brick_training.datasets.masks import encode_mask
+
 ANNOTATIONS = "annotations.json"
 JPEG_QUALITY = 95
 
@@ -20,12 +22,6 @@ class Instance(NamedTuple):
     part: str
     colour: str
     mask: NDArray[np.bool_]
-
-
-def encode_mask(mask: NDArray[np.bool_]) -> dict[str, Any]:
-    """COCO's compressed run-length code, ready for JSON."""
-    code = coco_mask.encode(np.asfortranarray(mask, dtype=np.uint8))
-    return {"size": code["size"], "counts": code["counts"].decode()}
 
 
 def write_shard(folder: Path, pictures: Iterable[tuple[NDArray[np.uint8], Iterable[Instance]]]) -> None:
