@@ -69,6 +69,12 @@ class Part(BaseModel):
     def numbers(self) -> tuple[str, ...]:
         return (self.number, *self.aliases)
 
+    def called(self, number: str) -> "Part":
+        """This part under the one of its numbers that a user gave."""
+        given = next(own for own in self.numbers if plain_number(own) == plain_number(number))
+        others = tuple(own for own in self.numbers if own != given)
+        return self.model_copy(update={"number": given, "aliases": others})
+
 
 class Catalogue(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")

@@ -1,0 +1,36 @@
+"""Draws detections on a picture."""
+
+import zlib
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from brick_core.detections import Detection
+from brick_core.tracks import Pixels
+
+_UNKNOWN = (60, 60, 230)
+_INKS = ((80, 200, 60), (240, 170, 40), (40, 200, 250), (220, 110, 220), (210, 210, 50), (60, 150, 255))
+
+
+def draw_detections(image: Pixels, detections: Iterable[Detection]) -> Pixels:
+    """A copy with each part's outline, number and score: red if unknown, else coloured by category."""
+    canvas = image.copy()
+    scale = max(0.35, max(image.shape[:2]) / 2400)
+    weight = max(1, round(1.5 * scale))
+    for detection in detections:
+        x, y, width, height = detection.box
+        ink = _UNKNOWN if detection.unknown else _INKS[zlib.crc32(detection.category.encode()) % len(_INKS)]
+        mask = (
+            np.ones((height, width), np.uint8) if detection.mask is None else detection.mask.astype(np.uint8)
+        )
+        contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=(x, y))
+        cv2.drawContours(canvas, contours, -1, ink, weight, cv2.LINE_AA)
+        text = f"{detection.part}{'?' if detection.unknown else ''} {detection.score:.2f}"
+        (wide, tall), below = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, weight)
+        left, top = max(0, min(x, image.shape[1] - wide)), max(0, y - tall - below - 2)
+        cv2.rectangle(canvas, (left, top), (left + wide, top + tall + below), ink, cv2.FILLED)
+        cv2.putText(
+            canvas, text, (left, top + tall), cv2.FONT_HERSHEY_SIMPLEX, scale, (0, 0, 0), weight, cv2.LINE_AA
+        )
+    return canvas

@@ -1,0 +1,140 @@
+"""Turns the views of each track into exactly one answer."""
+
+import itertools
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brick_core.detections import Answer, Detection
+from brick_core.tracks import Box, Crop
+from brick_perception.inference.detector import EMPTY, Detector, touches_edge
+from brick_perception.inference.geometry import Camera
+from brick_perception.inference.instances import Instance
+from brick_perception.inference.judge import Verdict
+from brick_perception.inference.ownership import explained, owned
+from brick_perception.inference.recogniser import Evidence, pooled
+
+MAX_OPEN_TRACKS = 256
+"""Beyond this the oldest is forgotten: its last crop was lost, or tracking restarted."""
+MAX_ANSWERED_TRACKS = 4096
+MAX_VIEWS = 6
+TOUCH_PX = 24
+LARGEST_GLANCE_PX = 256
+GLANCE_SCALE = 0.4
+"""A large crop is shrunk no further than this, so that a pin against a long beam is still found."""
+EXPLAINED = 0.5
+"""With less of the track's box accounted for, an object may have been missed, so no answer comes early."""
+UNFOUND_EMPTY = 0.05
+"""Where the finder saw nothing, the recogniser must be this sure that something is there."""
+
+
+@dataclass(frozen=True, eq=False)
+class _View:
+    crop: Crop
+    instances: list[Instance]
+    evidence: list[Evidence]
+
+    @property
+    def places(self) -> NDArray[np.float64]:
+        """The objects' middles, from the middle of the track."""
+        boxes = np.array([one.box for one in self.instances], float) - _box_in_crop(self.crop)
+        return boxes[:, :2] + boxes[:, 2:] / 2
+
+
+@dataclass(eq=False)
+class _OpenTrack:
+    detector: Detector
+    views: list[_View] = field(default_factory=list)
+
+
+class Fuser:
+    """`detector` may be replaced between crops: a track is finished by the one that began it."""
+
+    def __init__(self, detector: Detector, first_id: int = 1) -> None:
+        self.detector = detector
+        self._ids = itertools.count(first_id)
+        self._open: dict[int, _OpenTrack] = {}
+        self._answered: dict[int, None] = {}
+
+    def add(self, crop: Crop) -> Answer | None:
+        """The track's answer, as soon as it is sure and at the latest on its last crop."""
+        if crop.track_id in self._answered:
+            return None
+        track = self._open.setdefault(crop.track_id, _OpenTrack(self.detector))
+        if len(self._open) > MAX_OPEN_TRACKS:
+            del self._open[next(iter(self._open))]
+        if all(view.crop.stamp_ns != crop.stamp_ns for view in track.views):
+            views = [*track.views, _look(track.detector, crop)]
+            track.views = sorted(views, key=lambda view: (view.crop.cut_off, -view.crop.quality))[:MAX_VIEWS]
+        best, verdicts = _fuse(track)
+        if crop.last or _is_sure(best, verdicts, track.detector.manifest.tuning.sure_score):
+            return self._answer(crop, best, verdicts)
+        return None
+
+    def skip(self, crop: Crop) -> Answer | None:
+        """Pass over a crop for lack of time. A last one is answered from the views so far, if any."""
+        track = self._open.get(crop.track_id)
+        return self._answer(crop, *_fuse(track)) if crop.last and track and track.views else None
+
+    def _answer(self, crop: Crop, best: _View, verdicts: list[Verdict]) -> Answer:
+        self._open.pop(crop.track_id, None)
+        self._answered[crop.track_id] = None
+        if len(self._answered) > MAX_ANSWERED_TRACKS:
+            del self._answered[next(iter(self._answered))]
+        detections = tuple(self._in_frame(verdict.detection, best.crop) for verdict in verdicts)
+        return Answer(crop.track_id, crop.stamp_ns, detections)
+
+    def _in_frame(self, detection: Detection, crop: Crop) -> Detection:
+        x, y, width, height = detection.box
+        return replace(
+            detection,
+            id=next(self._ids),
+            track_id=crop.track_id,
+            stamp_ns=crop.stamp_ns,
+            box=Box(x + crop.origin[0], y + crop.origin[1], width, height),
+            velocity_mps=crop.velocity_mps,
+            # The unseen end could make it any longer part of its kind.
+            unknown=detection.unknown or detection.cut_off,
+        )
+
+
+def _box_in_crop(crop: Crop) -> Box:
+    return Box(crop.box.x - crop.origin[0], crop.box.y - crop.origin[1], crop.box.width, crop.box.height)
+
+
+def _look(detector: Detector, crop: Crop) -> _View:
+    box = _box_in_crop(crop)
+    long_px = min(LARGEST_GLANCE_PX, round(GLANCE_SCALE * max(crop.image.shape[:2])))
+    instances = owned(detector.finder.glance(crop.image, long_px), box, TOUCH_PX) or [Instance(box, 0.0)]
+    return _View(crop, instances, detector.recogniser.weigh(crop.image, instances))
+
+
+def _fuse(track: _OpenTrack) -> tuple[_View, list[Verdict]]:
+    """The best view, and a verdict on each of its objects from all the views that show as many."""
+    groups: dict[tuple[bool, bool, int], list[_View]] = {}
+    for view in track.views:
+        found = view.instances[0].small_mask is not None
+        groups.setdefault((found, not view.crop.cut_off, len(view.instances)), []).append(view)
+    # On a tie the larger count wins: a part too many is rejected, but one too few is missorted.
+    best, *others = groups[max(groups, key=lambda key: (key[:2], len(groups[key]), key[2]))]
+    crop = best.crop
+    camera = None if crop.to_belt is None else Camera(crop.to_belt, crop.camera_height_m).of_crop(crop.origin)
+    verdicts = []
+    for instance, evidence, place in zip(best.instances, best.evidence, best.places, strict=True):
+        again = [view.evidence[np.linalg.norm(view.places - place, axis=1).argmin()] for view in others]
+        cut_off = crop.cut_off and (len(best.instances) == 1 or touches_edge(instance.box, crop.image))
+        verdict = track.detector.judge(instance, pooled([evidence, *again]), camera, cut_off)
+        if verdict.emptiness < (UNFOUND_EMPTY if instance.small_mask is None else EMPTY):
+            verdicts.append(verdict)
+    return best, verdicts
+
+
+def _is_sure(best: _View, verdicts: list[Verdict], sure_score: float) -> bool:
+    return (
+        not best.crop.cut_off
+        and best.instances[0].small_mask is not None
+        and len(verdicts) == len(best.instances)
+        and all(verdict.detection.score >= sure_score for verdict in verdicts)
+        and explained(best.instances, _box_in_crop(best.crop)) >= EXPLAINED
+    )

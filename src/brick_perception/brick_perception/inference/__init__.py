@@ -1,0 +1,1 @@
+"""Finds parts in a picture, names them and measures them."""

@@ -1,0 +1,84 @@
+"""Objects in a picture, before they have a name."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from brick_core.tracks import Box
+
+SAME_OBJECT = 0.6
+"""Two masks show one object when they share this much of the smaller."""
+
+
+@dataclass(eq=False)
+class Instance:
+    box: Box
+    score: float
+    small_mask: NDArray[np.float32] | None = None
+    """Probabilities, stretched over the box. None for a box that the finder did not draw."""
+    votes: dict[int, float] = field(default_factory=dict)
+    """The finder's best score for each label that it gave this object."""
+
+    @cached_property
+    def mask(self) -> NDArray[np.bool_]:
+        """The size of the box, and never empty."""
+        if self.small_mask is None:
+            return np.ones((self.box.height, self.box.width), bool)
+        pasted = cv2.resize(self.small_mask, (self.box.width, self.box.height))
+        return np.asarray(pasted >= min(0.5, 0.8 * float(pasted.max())))
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    @cached_property
+    def contour(self) -> NDArray[np.float64]:
+        """[N,2] middles of the pixels along the mask's outer edge, in the picture."""
+        contours, _ = cv2.findContours(self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        return np.asarray(np.concatenate(contours)[:, 0] + np.add(self.box[:2], 0.5), np.float64)
+
+    def area_within(self, box: Box) -> int:
+        return int(np.count_nonzero(self.mask_within(overlap(self.box, box))))
+
+    def mask_within(self, box: Box) -> NDArray[np.bool_]:
+        x, y = box.x - self.box.x, box.y - self.box.y
+        return self.mask[y : y + box.height, x : x + box.width]
+
+
+def overlap(a: Box, b: Box) -> Box:
+    x, y = max(a.x, b.x), max(a.y, b.y)
+    right, bottom = min(a.x + a.width, b.x + b.width), min(a.y + a.height, b.y + b.height)
+    return Box(x, y, max(0, right - x), max(0, bottom - y))
+
+
+def box_iou(a: Box, b: Box) -> float:
+    both = overlap(a, b)
+    shared = both.width * both.height
+    return shared / max(1, a.width * a.height + b.width * b.height - shared)
+
+
+def distinct(instances: list[Instance]) -> list[Instance]:
+    """Keep the first of those that show one object, and give it the others' votes."""
+    kept: list[Instance] = []
+    corners = np.empty((len(instances), 4))
+    for instance in instances:
+        x, y, width, height = instance.box
+        own = (x, y, x + width, y + height)
+        known = corners[: len(kept)]
+        near = np.flatnonzero(((known[:, :2] < own[2:]) & (known[:, 2:] > own[:2])).all(axis=1))
+        twin = next((kept[index] for index in near if _same_object(kept[index], instance)), None)
+        if twin is None:
+            corners[len(kept)] = own
+            kept.append(instance)
+        elif box_iou(twin.box, instance.box) > 0.5:
+            twin.votes = instance.votes | twin.votes
+    return kept
+
+
+def _same_object(a: Instance, b: Instance) -> bool:
+    both = overlap(a.box, b.box)
+    shared = np.count_nonzero(a.mask_within(both) & b.mask_within(both))
+    return bool(shared > SAME_OBJECT * min(a.area, b.area))

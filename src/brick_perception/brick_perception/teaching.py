@@ -1,0 +1,70 @@
+"""Adds labels to a bundle from a few photos of each. No network changes, so nothing is forgotten."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from brick_core.catalogue import Catalogue, Part, plain_number, shipped_catalogue
+from brick_core.errors import InputError
+from brick_core.tracks import Pixels
+from brick_perception.bundle import Bundle
+from brick_perception.gallery import STRANGER, Gallery
+from brick_perception.images import list_images, natural_order
+from brick_perception.inference.detector import Detector
+from brick_perception.inference.recogniser import GalleryRecogniser
+
+MAX_LABEL_LENGTH = 80
+
+
+def labelled_photos(folder: Path) -> list[tuple[str, Path]]:
+    """The photos in each subfolder, with its name as their label."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    labels = [path for path in folder.iterdir() if path.is_dir() and not path.name.startswith((".", "__"))]
+    if not labels:
+        raise InputError(
+            f"{folder} has no subfolders. Put the photos of each part in a folder named after it."
+        )
+    photos = []
+    for label in sorted(labels, key=natural_order):
+        paths = list_images(label)
+        if not paths:
+            raise InputError(f"{label} holds no photos.")
+        photos += [(label.name, path) for path in paths]
+    return photos
+
+
+def teach(bundle: Bundle, photos: Iterable[tuple[str, Pixels]]) -> Bundle:
+    """A bundle that also knows these photos, each of one part, by their labels: part numbers or any names."""
+    detector = Detector(bundle)
+    recogniser = detector.recogniser
+    if bundle.gallery is None or not isinstance(recogniser, GalleryRecogniser):
+        raise InputError("A paper bundle has no gallery to teach. Use `brick-train finetune`.")
+    catalogue, labels, embeddings = bundle.catalogue, [], []
+    for label, image in photos:
+        if label not in labels:
+            catalogue = _with_label(catalogue, label.strip())
+        labels.append(label)
+        embeddings.append(recogniser.embed(image, detector.subject(image).box)[0])
+    if not labels:
+        raise InputError("There are no photos to learn from.")
+    return replace(bundle, catalogue=catalogue, gallery=bundle.gallery + Gallery.of(embeddings, labels, True))
+
+
+def _with_label(catalogue: Catalogue, label: str) -> Catalogue:
+    if (
+        not 0 < len(plain_number(label)) <= MAX_LABEL_LENGTH
+        or label[0] == STRANGER
+        or not label.isprintable()
+    ):
+        raise InputError(
+            f"{label[:MAX_LABEL_LENGTH]!r} cannot be a label, which has 1 to {MAX_LABEL_LENGTH} printable "
+            f"characters and does not begin with {STRANGER}."
+        )
+    if known := catalogue.find(label):
+        return Catalogue(
+            parts=tuple(part.called(label) if part is known else part for part in catalogue.parts)
+        )
+    if shipped := shipped_catalogue().find(label):
+        return catalogue.with_parts([shipped.called(label)])
+    return catalogue.with_parts([Part(number=label, name=label, category=label)])
