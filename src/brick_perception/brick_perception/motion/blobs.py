@@ -1,0 +1,141 @@
+"""The connected shapes in one picture's difference from the background. All units are pixels of the view."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from brick_perception.motion.background import Difference, square
+from brick_perception.motion.lighting import Bytes
+
+Points = NDArray[np.int32]
+
+MIN_AREA = 12
+MAX_BLOBS = 200
+"""Only this many of the largest shapes in a frame are followed."""
+
+_NEARBY = 13
+_BROAD_SHARE = 0.15
+_THREAD_SHARE = 0.35
+"""Of the strongest contrast nearby, what broad and what thin shapes need."""
+_SAMPLES = 40
+_SOLID_CONTRAST = 35
+_MIN_CRISPNESS = 0.3
+_MAX_SLENDERNESS = 32
+"""Length over width. A 16-stud axle has 27; seams have more."""
+
+
+@dataclass(frozen=True)
+class Look:
+    partlike: bool
+    """It has crisp edges, unlike glare or a shadow, and a body, unlike a seam or a scratch."""
+    solid: bool
+    """It stands out so clearly that it cannot be a mere fragment of a faint part."""
+
+
+class Blob:
+    def __init__(self, outlines: Sequence[Points], difference: Difference) -> None:
+        self.outlines = outlines
+        self._difference = difference
+        x, y, width, height = cv2.boundingRect(np.concatenate(outlines))
+        self.box = (x, y, x + width, y + height)
+        """Left, top, right and bottom edge."""
+        rows, columns = difference.mask.shape
+        self.cut = (x <= 0, y <= 0, x + width >= columns, y + height >= rows)
+        """Which of those edges are the picture's own."""
+        self.whole = not any(self.cut)
+        left, top = max(x - 2, 0), max(y - 2, 0)
+        self.corner = (left, top)
+        self.window = np.s_[top : y + height + 2, left : x + width + 2]
+        self.mask: Bytes = np.zeros_like(difference.mask[self.window])
+        cv2.drawContours(self.mask, outlines, -1, 255, cv2.FILLED, offset=(-left, -top))
+        moments = cv2.moments(self.mask, binaryImage=True)
+        self.area = moments["m00"]
+        self.centre = (left + moments["m10"] / self.area, top + moments["m01"] / self.area)
+
+    @cached_property
+    def samples(self) -> Points:
+        """A few of its pixels as x, y, spread over the whole shape."""
+        places = np.flatnonzero(self.mask)
+        rows, columns = np.divmod(places[:: len(places) // _SAMPLES + 1], self.mask.shape[1])
+        return np.asarray(np.array([columns, rows]).T + self.corner, dtype=np.int32)
+
+    @cached_property
+    def look(self) -> Look:
+        contrast = self._difference.contrast[self.window]
+        floor = cv2.erode(contrast, square(3))
+        peak, body, step = (
+            cv2.minMaxLoc(each, self.mask)[1] for each in (contrast, floor, cv2.subtract(contrast, floor))
+        )
+        length, width = sorted(cv2.minAreaRect(np.concatenate(self.outlines))[1], reverse=True)
+        thickness = cv2.distanceTransform(self.mask, cv2.DIST_L1, 3).max() * 2
+        hairline = thickness < 5 and body < 0.5 * peak
+        spanning = (self.cut[0] and self.cut[2]) or (self.cut[1] and self.cut[3])
+        seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
+        faint = peak < 1.6 * cv2.mean(self._difference.threshold[self.window])[0]
+        partlike = step >= _MIN_CRISPNESS * peak and not (hairline or seam or faint)
+        solid = partlike and body >= 0.6 * peak and cv2.mean(contrast, self.mask)[0] >= _SOLID_CONTRAST
+        return Look(partlike, solid)
+
+    def is_ghost(self) -> bool:
+        """Its outline is drawn in the background and not in the picture: something has gone from here."""
+        rim = cv2.morphologyEx(self.mask, cv2.MORPH_GRADIENT, square(3))
+        now, before = (
+            sum(
+                cv2.mean(cv2.morphologyEx(plane[self.window], cv2.MORPH_GRADIENT, square(3)), rim)[0]
+                for plane in planes
+            )
+            for planes in (self._difference.seen, self._difference.expected)
+        )
+        return now < 0.6 * before
+
+    def paint(self, canvas: Bytes, shift: tuple[int, int] = (0, 0)) -> None:
+        cv2.drawContours(canvas, self.outlines, -1, 255, cv2.FILLED, offset=shift)
+
+    def joined(self, others: Sequence["Blob"]) -> "Blob":
+        return Blob([outline for each in (self, *others) for outline in each.outlines], self._difference)
+
+    def shared_out(self, owners: Sequence[tuple["Blob", tuple[int, int]]], reach: int) -> list["Blob | None"]:
+        """Give each pixel to the nearest of these earlier blobs, moved by its shift, if that is within reach."""
+        distances = []
+        for owner, (shift_x, shift_y) in owners:
+            canvas = np.zeros_like(self.mask)
+            owner.paint(canvas, (shift_x - self.corner[0], shift_y - self.corner[1]))
+            distances.append(cv2.distanceTransform(cv2.bitwise_not(canvas), cv2.DIST_L1, 3))
+        nearest = np.argmin(distances, axis=0)
+        shares = []
+        for index, distance in enumerate(distances):
+            share = np.where((nearest == index) & (distance <= reach), self.mask, np.uint8(0))
+            outlines = _outlines(share, self.corner)
+            shares.append(Blob(outlines, self._difference) if outlines else None)
+        return shares
+
+
+def find_blobs(difference: Difference) -> list[Blob]:
+    # Glints, creases and shadows that are faint beside a part would tie it to its neighbours.
+    nearby = cv2.dilate(difference.contrast, square(_NEARBY))
+    clear, strong = (
+        cv2.compare(difference.contrast, cv2.convertScaleAbs(nearby, alpha=share), cv2.CMP_GT)
+        for share in (_BROAD_SHARE, _THREAD_SHARE)
+    )
+    clear = cv2.bitwise_and(clear, difference.mask)
+    broad = cv2.morphologyEx(cv2.morphologyEx(clear, cv2.MORPH_CLOSE, square(3)), cv2.MORPH_OPEN, square(5))
+    mask = cv2.bitwise_and(clear, cv2.bitwise_or(broad, strong))
+    # With a blank border, closing cannot join a shape to the picture's edge.
+    padded = cv2.copyMakeBorder(mask, 3, 3, 3, 3, cv2.BORDER_CONSTANT)
+    mask = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(5))[3:-3, 3:-3]
+    outlines = sorted(_outlines(mask, (0, 0)), key=cv2.contourArea, reverse=True)
+    return [Blob([outline], difference) for outline in outlines[:MAX_BLOBS]]
+
+
+def _outlines(mask: Bytes, offset: tuple[int, int]) -> list[Points]:
+    outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=offset)
+    # An outline runs through the middles of its pixels, and so misses half of each.
+    return [
+        np.asarray(outline, dtype=np.int32)
+        for outline in outlines
+        if cv2.contourArea(outline) + cv2.arcLength(outline, True) / 2 + 1 >= MIN_AREA
+    ]

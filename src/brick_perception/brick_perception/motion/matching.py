@@ -1,0 +1,180 @@
+"""Which of this frame's blobs continues which trail."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from brick_perception.motion.background import square
+from brick_perception.motion.blobs import Blob
+from brick_perception.motion.trail import Trail
+
+_PACES = (1.0, 0.0, 2.0, 0.5, 3.0)
+"""Multiples of the expected step: as usual, after a stop or a repeated frame, after lost frames."""
+_MAX_FIRST_STEP = 0.3
+"""Share of the view that something of unknown speed may cross between two frames."""
+_SPLIT_FRAMES = 2
+_MAX_SWOLLEN_FRAMES = 15
+
+
+@dataclass(frozen=True)
+class Matches:
+    pairs: list[tuple[Trail, Blob, complex]]
+    """With the step that was expected."""
+    merged: list[Trail]
+    """These turned out to be pieces of other trails."""
+    new: list[Blob]
+
+
+def match(
+    trails: list[Trail], blobs: list[Blob], shape: tuple[int, int], now_s: float, belt: complex
+) -> Matches:
+    """Compare shapes, not boxes: the boxes of slanted beams overlap even where the beams are far apart."""
+    if not trails or not blobs:
+        return Matches([], [], blobs)
+    shifts, hits = _overlaps(trails, blobs, shape, now_s, belt)
+    claims: dict[int, list[int]] = defaultdict(list)
+    for index, trail in enumerate(trails):
+        for number in _claimed(trail, hits[index], blobs):
+            claims[number].append(index)
+    _claim_nearest(trails, blobs, shifts, claims, max(shape))
+
+    pieces: dict[int, list[Blob]] = defaultdict(list)
+    heirs: dict[int, int] = {}
+    for number, claimants in claims.items():
+        claimants.sort(key=lambda index: _rank(trails[index]), reverse=True)
+        first, *others = claimants
+        owners = [first, *(index for index in others if _distinct(trails[first], trails[index]))]
+        heirs.update((index, first) for index in others if index not in owners)
+        blob = blobs[number]
+        if len(owners) == 1 and not _swallowed(trails[first], blob):
+            pieces[first].append(blob)
+            continue
+        earlier = [(trails[index].blob, whole_pixels(shifts[index])) for index in owners]
+        reach = max(shape) if not all(trails[index].blob.whole for index in owners) else 2
+        for index, share in zip(
+            owners, blob.shared_out(earlier, reach if len(owners) > 1 else 1), strict=True
+        ):
+            if share:
+                pieces[index].append(share)
+    for index, heir in heirs.items():
+        if index in pieces and heir in pieces and not trails[heir].confirmed:
+            pieces[heir] += pieces.pop(index)
+
+    pairs = [
+        (trails[index], first.joined(others) if others else first, shifts[index])
+        for index, (first, *others) in pieces.items()
+    ]
+    merged = [trails[index] for index in heirs if index not in pieces]
+    return Matches(pairs, merged, [blob for number, blob in enumerate(blobs) if number not in claims])
+
+
+def whole_pixels(shift: complex) -> tuple[int, int]:
+    return round(shift.real), round(shift.imag)
+
+
+def _overlaps(
+    trails: list[Trail], blobs: list[Blob], shape: tuple[int, int], now_s: float, belt: complex
+) -> tuple[list[complex], list[dict[int, float]]]:
+    """Each trail's expected step, and the share of it that then lands on each blob."""
+    labels = np.zeros((shape[0] + 2, shape[1] + 2), np.uint8)
+    for number, blob in enumerate(blobs, 1):
+        cv2.drawContours(labels, blob.outlines, -1, number, cv2.FILLED, offset=(1, 1))
+    labels = cv2.dilate(labels, square(3))
+    labels[[0, -1]] = labels[:, [0, -1]] = 255
+    sizes = [len(trail.blob.samples) for trail in trails]
+    owners = np.repeat(np.arange(len(trails)), sizes)
+    samples = np.concatenate([trail.blob.samples for trail in trails]) + 1
+    riders = [index for index, trail in enumerate(trails) if trail.partlike and not trail.missed]
+
+    def attempt(shifts: list[complex]) -> tuple[float, list[complex], list[dict[int, float]]]:
+        x, y = (samples + np.array([whole_pixels(shift) for shift in shifts])[owners]).T
+        found = labels[np.clip(y, 0, shape[0] + 1), np.clip(x, 0, shape[1] + 1)]
+        keys, counts = np.unique(owners * 256 + found, return_counts=True)
+        hits: list[dict[int, float]] = [{} for _ in trails]
+        misses = [0.0] * len(trails)
+        for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
+            index, number = divmod(key, 256)
+            if not number:
+                misses[index] = count / sizes[index]
+            elif number < 255:
+                hits[index][number - 1] = count / sizes[index]
+        return sum(misses[index] for index in riders) / max(len(riders), 1), shifts, hits
+
+    usual = [trail.shift(now_s, belt) for trail in trails]
+    best = attempt(usual)
+    if best[0] > 0.35 and any(trails[index].confirmed for index in riders):
+        options = [[shift * pace for shift in usual] for pace in _PACES[1:]]
+        options.append([belt * (now_s - trail.seen_s) for trail in trails])
+        other = min(map(attempt, options), key=lambda each: each[0])
+        if other[0] < best[0] / 2:
+            best = other
+    return best[1:]
+
+
+def _claimed(trail: Trail, hits: dict[int, float], blobs: list[Blob]) -> list[int]:
+    """The blob that a trail overlaps most, and others that lie within its shape: its fragments."""
+    if not hits:
+        return []
+    main = max(hits, key=lambda number: hits[number])
+    fragments = [
+        number
+        for number, share in hits.items()
+        if number != main and share * trail.blob.area >= 0.4 * blobs[number].area
+    ]
+    parts = [number for number in fragments if blobs[main].look.solid and blobs[number].look.solid]
+    if not trail.confirmed:
+        return [main, *(each for each in fragments if not (blobs[main].look.solid or blobs[each].look.solid))]
+    # The arms of one bent part are apart for as long as the rest of it is out of view.
+    parts = [number for number in parts if blobs[number].whole and blobs[main].whole]
+    trail.apart = trail.apart + 1 if parts else 0
+    return [main, *(each for each in fragments if trail.apart < _SPLIT_FRAMES or each not in parts)]
+
+
+def _claim_nearest(
+    trails: list[Trail], blobs: list[Blob], shifts: list[complex], claims: dict[int, list[int]], side: int
+) -> None:
+    """Small or fast things may miss their expected place altogether."""
+    placed = {index for claimants in claims.values() for index in claimants}
+    free = [number for number in range(len(blobs)) if number not in claims]
+    options = []
+    for index, trail in enumerate(trails):
+        if index in placed or not (trail.partlike or trail.sightings == 1):
+            continue
+        if trail.velocity is None or (trail.sightings == 2 and not trail.was_whole):
+            reach = _MAX_FIRST_STEP * side if trail.missed < 2 or not shifts[index] else 8.0
+        else:
+            reach = 6 + min(1.2 * abs(shifts[index]), 0.12 * side)
+        expected = complex(*trail.blob.centre) + shifts[index]
+        for number in free:
+            blob = blobs[number]
+            distance = abs(complex(*blob.centre) - expected)
+            ratio = blob.area / trail.blob.area
+            alike = (ratio > 0.4 or not blob.whole) and (ratio < 2.5 or not trail.blob.whole)
+            # What is on its way out cannot be what is coming in.
+            if distance <= reach and alike and blob.look.partlike:
+                options.append((not trail.confirmed, distance, index, number))
+    for *_, index, number in sorted(options):
+        if index not in placed and number not in claims:
+            placed.add(index)
+            claims[number].append(index)
+
+
+def _rank(trail: Trail) -> tuple[bool, bool, float]:
+    return trail.confirmed, trail.partlike, trail.blob.area
+
+
+def _distinct(first: Trail, other: Trail) -> bool:
+    """Two trails that run into one blob stay two only if they have shown themselves to be two things."""
+    if other.confirmed:
+        return True
+    seen_alone = min(first.sightings, other.sightings) >= 2 and (first.was_whole or other.was_whole)
+    return seen_alone and (first.solid or first.confirmed) and other.solid and abs(other.travel) > 2
+
+
+def _swallowed(trail: Trail, blob: Blob) -> bool:
+    """A hand or a patch of glare has run into a part, which keeps its own shape for a while."""
+    sudden = trail.confirmed and trail.solid and trail.blob.whole and blob.area > 2 * trail.blob.area + 30
+    trail.swollen = trail.swollen + 1 if sudden else 0
+    return 0 < trail.swollen <= _MAX_SWOLLEN_FRAMES

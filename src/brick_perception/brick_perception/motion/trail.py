@@ -1,0 +1,125 @@
+"""One object's way through the view. Places are pixels of the view, held as x + y*j; times are seconds."""
+
+from collections import deque
+
+from brick_perception.motion.blobs import Blob, Look
+
+_SPEED_STEPS = 5
+_VOTES = 8
+_MAJORITY = 0.7
+_STANDING_PX = 2.5
+
+
+class Trail:
+    def __init__(self, blob: Blob, now_s: float, from_start: bool) -> None:
+        self.blob = blob
+        """As last seen, at `seen_s`."""
+        self.seen_s = self.moved_s = now_s
+        self.from_start = from_start
+        """It was in view when tracking began, so nobody saw it come."""
+        self.confirmed = False
+        self.missed = 0
+        self.sightings = 1
+        self.velocity: complex | None = None
+        self.place = 0j
+        """How far it has come since it was first seen."""
+        self.steadiness = 0.0
+        """From 0 to 1: how little its area changed in the latest step."""
+        self.was_whole = blob.whole
+        self.turned = False
+        """It has gone some way and come back, as a hand does."""
+        self.apart = 0
+        """Frames for which it has been in separate solid pieces."""
+        self.swollen = 0
+        """Frames for which it has been inside something much larger."""
+        self._rest = 0j
+        self._steps: deque[tuple[complex, float]] = deque(maxlen=_SPEED_STEPS)
+        self._begin_run()
+
+    @property
+    def travel(self) -> complex:
+        """Its way since it last changed course."""
+        return self.place - self._run_place
+
+    def shift(self, now_s: float, belt: complex) -> complex:
+        """How far it should have moved since it was last seen."""
+        return (belt if self.velocity is None else self.velocity) * (now_s - self.seen_s)
+
+    def edge_travel(self) -> tuple[float, float]:
+        """How far its nose and its tail have each come in this run."""
+        axis = int(abs(self.travel.imag) > abs(self.travel.real))
+        low, high = (self.blob.box[edge] - self._run_box[edge] for edge in (axis, axis + 2))
+        return (high, low) if (self.travel.real, self.travel.imag)[axis] > 0 else (-low, -high)
+
+    def follow(self, blob: Blob, now_s: float, expected: complex) -> None:
+        self.steadiness = min(blob.area, self.blob.area) / max(blob.area, self.blob.area)
+        step = _step(self.blob, blob, expected, self.steadiness)
+        self._steps.append((step, now_s - self.seen_s))
+        self.velocity = self._mean_velocity()
+        earlier = self.blob
+        self.blob, self.seen_s, self.missed = blob, now_s, 0
+        self.sightings += 1
+        self.was_whole |= blob.whole
+        before = abs(self.travel)
+        self.place += step
+        if abs(self.place - self._rest) > _STANDING_PX:
+            self._rest, self.moved_s = self.place, now_s
+        if self.confirmed:
+            return
+        if abs(step) > 1:
+            self._run_path += abs(step)
+        rigid = _kept_shape(earlier, blob)
+        if self._run_path > 1.25 * abs(self.travel) + 3:
+            self.turned |= before > 8
+            self._begin_run()
+        else:
+            self._vote(rigid)
+
+    def _mean_velocity(self) -> complex:
+        """Over the latest steps, less any that disagree with most, as after a wrong stamp or a stop."""
+        speeds = [step / time_s for step, time_s in self._steps]
+        typical = min(reversed(speeds), key=lambda one: sum(abs(one - other) for other in speeds))
+        agreeing = [
+            (step, time_s)
+            for step, time_s in self._steps
+            if abs(step - typical * time_s) <= 1.5 + 0.3 * abs(step)
+        ]
+        return sum(step for step, _ in agreeing) / sum(time_s for _, time_s in agreeing)
+
+    def _begin_run(self) -> None:
+        self._run_place, self._run_box, self._run_path = self.place, self.blob.box, 0.0
+        self.run_length = 0
+        self._votes: deque[Look] = deque(maxlen=_VOTES)
+        self._vote(rigid=True)
+
+    def _vote(self, rigid: bool) -> None:
+        self.run_length += 1
+        self._votes.append(self.blob.look if rigid else Look(partlike=False, solid=False))
+        self.partlike = sum(vote.partlike for vote in self._votes) >= _MAJORITY * len(self._votes)
+        self.solid = sum(vote.solid for vote in self._votes) >= _MAJORITY * len(self._votes)
+
+
+def _kept_shape(before: Blob, after: Blob) -> bool:
+    """Parts are rigid, and at most turn or grow a little between frames. Glints and noise are not."""
+    if not (before.whole and after.whole):
+        return after.area > 0.5 * before.area or not after.whole
+    return min(before.area, after.area) > 0.65 * max(before.area, after.area)
+
+
+def _step(before: Blob, after: Blob, expected: complex, steadiness: float) -> complex:
+    """How far a shape moved: by its centre where it kept its form, else by the edges that can be trusted."""
+    centres = complex(*after.centre) - complex(*before.centre)
+    if before.whole and after.whole and steadiness > 0.9:
+        return centres
+    moves = []
+    for axis, guess in enumerate((expected.real, expected.imag)):
+        edges = [
+            after.box[edge] - before.box[edge]
+            for edge in (axis, axis + 2)
+            if not (before.cut[edge] or after.cut[edge])
+        ]
+        if len(edges) == 2 and abs(edges[0] - edges[1]) <= 2:
+            moves.append(sum(edges) / 2)
+        else:
+            moves.append(min(edges, key=lambda move: abs(move - guess), default=guess))
+    return complex(*moves)

@@ -1,0 +1,92 @@
+"""Chooses the few views of one part that go to the detector."""
+
+from dataclasses import replace
+
+import cv2
+
+from brick_core.calibration import Calibration
+from brick_core.tracks import Box, Crop, Frame, Track
+from brick_perception.motion.settings import MotionSettings
+from brick_perception.motion.trail import Trail
+
+_SPACING = 0.15
+"""Share of the view that a part crosses between one view and the first candidate for the next."""
+_CANDIDATES = 3
+_STEADY = 0.85
+_MIN_MARGIN_PX = 8
+_HALF_SHARP = 12.0
+"""The spread of the Laplacian, in grey levels, at which a view counts as half sharp."""
+
+
+class ViewPicker:
+    def __init__(self, settings: MotionSettings, calibration: Calibration | None, view_side: int) -> None:
+        self.done = False
+        """The last crop has gone."""
+        self._settings = settings
+        self._calibration = calibration
+        self._spacing = _SPACING * view_side
+        self._best: Crop | None = None
+        self._sent: Crop | None = None
+        self._sent_at = 0j
+        self._count = 0
+        self._candidates = 0
+
+    def offer(self, frame: Frame, track: Track, trail: Trail, closing: bool) -> Crop | None:
+        """Consider this frame's view. `closing` says that it is the last chance."""
+        spaced = not self._sent or abs(trail.place - self._sent_at) >= self._spacing
+        if spaced or closing:
+            self._consider(frame, track, trail)
+            self._candidates += not track.cut_off
+        if not trail.confirmed:
+            return None
+        if closing:
+            return self.close()
+        ready = self._candidates >= _CANDIDATES or (not self._sent and trail.steadiness >= _STEADY)
+        if not ready or not self._best or self._best.cut_off:
+            return None
+        if self._count + 1 >= self._settings.max_crops:
+            return self.close()
+        self._sent, self._best = self._best, None
+        self._sent_at, self._candidates = trail.place, 0
+        self._count += 1
+        return self._sent
+
+    def close(self) -> Crop:
+        """The best view not yet sent. Rather than a part half out of view, the previous one again."""
+        best = self._best
+        if self._sent and (not best or best.cut_off):
+            best = self._sent
+        assert best, "A trail is offered in the frame that confirms it."
+        self.done, self._best, self._sent = True, None, None
+        return replace(best, last=True)
+
+    def _consider(self, frame: Frame, track: Track, trail: Trail) -> None:
+        x, y, width, height = track.box
+        patch = cv2.extractChannel(frame.image[y : y + height, x : x + width], 1)
+        detail = float(cv2.meanStdDev(cv2.Laplacian(patch, cv2.CV_16S))[1][0, 0])
+        quality = (
+            detail / (detail + _HALF_SHARP) * (0.5 + trail.steadiness / 2) * (0.3 if track.cut_off else 1)
+        )
+        best = self._best
+        if best and _worth(best.cut_off, best.quality, best.box) >= _worth(track.cut_off, quality, track.box):
+            return
+        margin = max(round(self._settings.crop_margin * max(width, height)), _MIN_MARGIN_PX)
+        left, top = max(x - margin, 0), max(y - margin, 0)
+        self._best = Crop(
+            track_id=track.id,
+            stamp_ns=frame.stamp_ns,
+            image=frame.image[top : y + height + margin, left : x + width + margin].copy(),
+            origin=(left, top),
+            box=track.box,
+            quality=quality,
+            last=False,
+            cut_off=track.cut_off,
+            to_belt=self._calibration.matrix if self._calibration else None,
+            camera_height_m=self._calibration.camera_height_m if self._calibration else None,
+            velocity_mps=track.velocity_mps,
+        )
+
+
+def _worth(cut_off: bool, quality: float, box: Box) -> tuple[bool, float]:
+    """A whole view beats any other. Size counts too, as a part nears a slanted camera or comes into view."""
+    return not cut_off, quality * (box.width + box.height)
