@@ -27,7 +27,7 @@ def room_scene(
     """Parts fall on a square that grows with their number and size, and the cameras stand back to match."""
     radii = np.array([_radius_cm(meshes[part]) for part, _ in chosen])
     spread_cm = float(np.sqrt((radii**2).sum())) * rng.uniform(0.7, 0.95) + 1
-    shell = (2.9 * spread_cm, 4.1 * spread_cm)
+    shell = (2.7 * spread_cm, 3.9 * spread_cm)
     poses = [
         cameras.looking_at(
             cameras.on_shell(rng, shell, lowest_deg=35),
@@ -36,7 +36,8 @@ def room_scene(
         )
         for _ in range(views)
     ]
-    pieces = _above(rng, chosen, meshes, rng.uniform(-spread_cm, spread_cm, (len(chosen), 2)))
+    places = rng.uniform(-1, 1, (len(chosen), 2)) * (spread_cm - radii[:, None] / 2 - 0.5)
+    pieces = _above(rng, chosen, meshes, places)
     lens = cameras.intrinsics(size_px, size_px, cameras.FOCAL_LENGTH * size_px)
     return _lit(rng, pieces, floor, (size_px, size_px), lens, poses)
 

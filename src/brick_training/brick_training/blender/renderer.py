@@ -19,8 +19,8 @@ from brick_training.datasets.shards import Renderer
 from brick_training.datasets.writer import Instance, write_shard
 from brick_training.ldraw import Mesh
 
-ROOM_PARTS = 60
-"""About 55 of them show in a picture, as in the paper."""
+ROOM_PARTS = 55
+"""The paper has 1.1 million annotations in 20,000 pictures."""
 BELT_PARTS = 6
 
 

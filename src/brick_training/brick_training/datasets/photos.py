@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from unicodedata import normalize
 
@@ -14,17 +14,18 @@ from brick_training.datasets.coco import Picture
 
 def find_photo(picture: Picture) -> Path:
     """The file inside the export whose path ends most like the one given."""
-    root, steps = picture.source.absolute().parent, _steps(picture.file_name)
-    if root.name == "annotations":
-        root, steps = root.parent, [*steps, *_steps(picture.source.stem.removeprefix("instances_"))]
-    elif steps and not {"..", "\\"} & set(steps) and (plain := root.joinpath(*reversed(steps))).is_file():
+    root, name = picture.source.absolute().parent, picture.file_name
+    given = PureWindowsPath(name)
+    if root.name == "annotations":  # CVAT keeps each subset's images in a folder of its name.
+        root, name = root.parent, f"{picture.source.stem.removeprefix('instances_')}/{name}"
+    elif not given.anchor and ".." not in given.parts and (plain := root.joinpath(*given.parts)).is_file():
         return plain
-    files = _files_under(root).get(steps[0]) if steps else None
+    files = _files_under(root).get(normalize("NFC", given.name))
     if not files:
         raise InputError(
             f"{picture.source} lists the image {picture.file_name!r}, which is not under {root}."
         )
-    likeness = [len(commonprefix([steps, _steps(str(file))])) for file in files]
+    likeness = [shared_ending(name, str(file)) for file in files]
     if likeness.count(max(likeness)) > 1:
         raise InputError(f"Several files under {root} could be the image {picture.file_name!r}.")
     return files[likeness.index(max(likeness))]
@@ -42,9 +43,10 @@ def read_photo(picture: Picture) -> Pixels:
     return pixels
 
 
-def _steps(name: str) -> list[str]:
-    """From the file's name upwards. macOS stores accents apart from their letters."""
-    return list(reversed(PureWindowsPath(normalize("NFC", name)).parts))
+def shared_ending(path: str, other: str) -> int:
+    """How many last steps two paths share. macOS stores accents apart from their letters."""
+    steps = zip(*(PureWindowsPath(normalize("NFC", one)).parts[::-1] for one in (path, other)), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], steps)))
 
 
 @lru_cache(maxsize=8)

@@ -41,7 +41,7 @@ def _drop(pieces, room_cm):
     slab.enable_rigidbody(False, collision_shape="BOX", friction=1)
     for piece in pieces:
         piece.enable_rigidbody(True, mass=1, friction=0.6, angular_damping=0.5, linear_damping=0.2)
-    # `simulate_physics_and_fix_final_poses` copies the whole scene to undo the run. Reading the poses is enough.
+    # `simulate_physics_and_fix_final_poses` copies the whole scene to undo the run, which is not needed.
     bproc.object.simulate_physics(6, 20, 6, object_stopped_location_threshold=0.1)
     poses = [piece.blender_obj.matrix_world.copy() for piece in pieces]
     bpy.ops.rigidbody.world_remove()

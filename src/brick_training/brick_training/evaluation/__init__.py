@@ -1,0 +1,1 @@
+"""Scores detections against annotations, as the Brickognize paper does."""

@@ -1,0 +1,1 @@
+"""The preset `paper`: one Mask R-CNN with a class for each pair of part and colour."""
