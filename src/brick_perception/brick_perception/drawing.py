@@ -1,12 +1,16 @@
 """Draws detections on a picture."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from brick_core.atomic import atomic_file
 from brick_core.detections import Detection
+from brick_core.errors import InputError
 from brick_core.tracks import Pixels
 
 _UNKNOWN = (60, 60, 230)
@@ -34,3 +38,23 @@ def draw_detections(image: Pixels, detections: Iterable[Detection]) -> Pixels:
             canvas, text, (left, top + tall), cv2.FONT_HERSHEY_SIMPLEX, scale, (0, 0, 0), weight, cv2.LINE_AA
         )
     return canvas
+
+
+class Overlays:
+    """A folder of drawn photos, each named after its source, with a number where names repeat."""
+
+    def __init__(self, folder: Path, sources: Iterable[str]) -> None:
+        if folder.resolve() in {Path(source).resolve().parent for source in sources}:
+            raise InputError(f"{folder} holds the photos themselves. Choose another folder to draw in.")
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder = folder
+        self._uses: Counter[str] = Counter()
+
+    def write(self, source: str, image: Pixels, detections: Iterable[Detection]) -> None:
+        name = Path(source).stem
+        while self._uses[name.casefold()]:
+            self._uses[name.casefold()] += 1
+            name = f"{name}-{self._uses[name.casefold()]}"
+        self._uses[name.casefold()] = 1
+        with atomic_file(self._folder / f"{name}.jpg") as partial:
+            partial.write_bytes(cv2.imencode(".jpg", draw_detections(image, detections))[1].tobytes())

@@ -3,6 +3,13 @@
 import typer
 
 from brick_core import terminal
+from brick_sorter.commands.check import check
+from brick_sorter.commands.detect import detect
+from brick_sorter.commands.identify import identify
+from brick_sorter.commands.record import record
+from brick_sorter.commands.report import report
+from brick_sorter.commands.sort import sort
+from brick_sorter.commands.teach import teach
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -10,6 +17,17 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def brick() -> None:
     """Find, name and sort LEGO parts."""
+
+
+app.command()(sort)
+app.command()(record)
+app.command()(check)
+app.command()(detect)
+app.command()(identify)
+app.command()(teach)
+
+
+app.command()(report)
 
 
 def main() -> None:
