@@ -4,6 +4,8 @@ import json
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from operator import length_hint
 from typing import Any, TypeVar
 
 from brick_core.errors import InputError
@@ -61,20 +63,33 @@ def _cell(value: object) -> str:
 
 
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    """Yield the items under a progress bar, if a person is watching standard error."""
+    """Yield the items under a progress bar."""
+    done = 0
+    with progress_of(lambda: done, description, total or length_hint(items) or None):
+        for item in items:
+            yield item
+            done += 1
+
+
+@contextmanager
+def progress_of(count: Callable[[], int], description: str, total: int | None) -> Iterator[None]:
+    """Show a bar that follows `count` during the block, if a person is watching standard error."""
     if not sys.stderr.isatty():
-        yield from items
+        yield
         return
-    from rich.console import Console
+    from rich.console import Console, RenderableType
+    from rich.live import Live
     from rich.markup import escape
     from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(
-        *Progress.get_default_columns(),
-        MofNCompleteColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        # Rich sends what is printed meanwhile to its own console, which must not happen to piped results.
-        redirect_stdout=sys.stdout.isatty(),
-    ) as bar:
-        yield from bar.track(items, total=total, description=escape(description))
+    console = Console(stderr=True, soft_wrap=True)
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console)
+    task = bar.add_task(escape(description), total=total)
+
+    def draw() -> RenderableType:
+        bar.update(task, completed=count())
+        return bar.get_renderable()
+
+    # Rich sends what is printed meanwhile to its own console, which must not happen to piped results.
+    with Live(console=console, get_renderable=draw, transient=True, redirect_stdout=sys.stdout.isatty()):
+        yield

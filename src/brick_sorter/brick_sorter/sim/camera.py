@@ -120,7 +120,7 @@ def _near_view(part: TruePart, travel_m: float) -> bool:
 
 
 def _stretches(left_px: int, width_px: int) -> list[tuple[slice, slice]]:
-    """Columns of the loop, each with its columns in a picture that starts at `left_px`: two across the join."""
+    """Columns of the loop with their columns in a picture from `left_px` on: two pairs across the join."""
     start = left_px % _LOOP_PX
     first = min(width_px, _LOOP_PX - start)
     pieces = [

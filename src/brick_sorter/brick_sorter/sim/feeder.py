@@ -41,7 +41,7 @@ class Feeder:
         return 0 < self._settings.parts <= self.fed
 
     def feed(self, travel_m: float, fed_m: float) -> Iterator[TruePart]:
-        """The parts dropped by `travel_m`. `fed_m` is the travel since the last call, times the feed level."""
+        """The parts dropped by `travel_m`. `fed_m` is the travel since the last call times the feed level."""
         self._due_m -= fed_m
         while self._due_m < 0 and not self.empty:
             front_m = DROP_X_M - self._due_m - travel_m
@@ -64,6 +64,10 @@ class Feeder:
         share = self._settings.pair_share
         if self._rng.random() < share / (2 - share) and not self.empty:
             parts.append(self._partner(parts[0]))
+            # A long, slanting partner may reach past the first part.
+            ahead_m = max(parts[1].extent(0).x_max - front_m, 0)
+            for part in parts:
+                part.x_m -= ahead_m
         length_m = front_m - min(part.extent(0).x_min for part in parts)
         spare_m = max(self._pitch_m - self._mean_length_m - SEPARABLE_GAP_M, 0)
         self._due_m += length_m + SEPARABLE_GAP_M + self._rng.exponential(spare_m)

@@ -1,15 +1,17 @@
-"""The score of a simulated run. Sorting is judged by where parts ended, never by what the line says it did."""
+"""The score of a simulated run. Sorting is judged by where parts ended, not by what the line says."""
 
 from collections import deque
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from brick_core.catalogue import Catalogue, plain_number, shipped_catalogue
+from brick_core.catalogue import shipped_catalogue
 from brick_core.colours import colours, find_colour
 from brick_core.detections import Answer
 from brick_core.line_file import Line
 from brick_core.sorting import REJECT
 from brick_core.tracks import Box
+from brick_sorter.matching import overlap, same_part
+from brick_sorter.observer import Observer
 from brick_sorter.sim.belt import Belt
 from brick_sorter.sim.parts import PICKED, TruePart
 
@@ -29,31 +31,17 @@ def identity(part: TruePart) -> Identity:
     return Identity(entry.number, entry.name, entry.category, colours()[part.sprite.colour].name)
 
 
-def same_part(number: str, other: str, catalogue: Catalogue) -> bool:
-    """Mould variants count as one part."""
-    entry = catalogue.find(number)
-    return plain_number(number) == plain_number(other) or (bool(entry) and entry is catalogue.find(other))
-
-
 def right_bin(truth: Identity, line: Line) -> str:
     """Written apart from the controller's routing, so that a fault there shows in the score."""
     for route in line.routes:
         fits = (
-            [same_part(number, truth.part, shipped_catalogue()) for number in route.parts],
+            [same_part(number, truth.part) for number in route.parts],
             [category.lower() == truth.category for category in route.categories],
             [find_colour(colour) == find_colour(truth.colour) for colour in route.colours],
         )
         if all(any(fit) for fit in fits if fit):
             return route.bin
     return REJECT
-
-
-def overlap(box: Box, other: Box) -> float:
-    """Intersection over union."""
-    width = min(box.x + box.width, other.x + other.width) - max(box.x, other.x)
-    height = min(box.y + box.height, other.y + other.height) - max(box.y, other.y)
-    shared = max(width, 0) * max(height, 0)
-    return shared and shared / (box.width * box.height + other.width * other.height - shared)
 
 
 @dataclass
@@ -89,7 +77,7 @@ class Score:
         return rows
 
 
-class Scorer:
+class Scorer(Observer):
     """Follows a belt, in bounded memory. Hand it every answer."""
 
     def __init__(self, belt: Belt, line: Line) -> None:
@@ -109,8 +97,8 @@ class Scorer:
             else:
                 self._reported.add(part.id)
                 truth = identity(part)
-                self.score.missed -= part.end is not None
-                self.score.right_part += same_part(detection.part, truth.part, shipped_catalogue())
+                self.score.missed -= part in self._ended
+                self.score.right_part += same_part(detection.part, truth.part)
                 self.score.right_colour += detection.colour == truth.colour
 
     def match(self, box: Box, stamp_ns: int) -> TruePart | None:

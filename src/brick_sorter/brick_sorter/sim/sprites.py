@@ -33,7 +33,7 @@ class Sprite(BaseModel):
     height_m: float
     outline_mm: tuple[tuple[float, float], ...] = Field(
         min_length=3,
-        description="Outer edge, about the middle of its smallest enclosing rectangle, with the long side on x.",
+        description="Outer edge, about the middle of its smallest rectangle, with the long side on x.",
     )
     centre_px: tuple[float, float] = Field(description="Where the outline's origin lies in the picture.")
     yaw_rad: float = Field(description="The outline's x axis in the picture, anticlockwise from the right.")

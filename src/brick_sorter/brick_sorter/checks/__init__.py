@@ -1,0 +1,1 @@
+"""The tests that `brick check` makes of a line before it runs."""

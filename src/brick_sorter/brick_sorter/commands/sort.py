@@ -1,0 +1,131 @@
+"""`brick sort`."""
+
+from contextlib import ExitStack, closing
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brick_core import terminal
+from brick_core.errors import InputError
+from brick_sorter.commands import source_options as sources
+from brick_sorter.commands.options import CatalogueOption, JsonOption, LineOption, ModelOption
+
+if TYPE_CHECKING:
+    from brick_sorter.expectations import Comparison
+    from brick_sorter.pipeline import Pipeline
+
+
+class DriverName(str, Enum):
+    sim = "sim"
+    hardware = "hardware"
+
+
+def sort(
+    source: sources.SourceArgument,
+    model: ModelOption = None,
+    catalogue: CatalogueOption = "all",
+    line: LineOption = None,
+    as_json: JsonOption = False,
+    ledger: Annotated[Path | None, typer.Option(metavar="FILE", help="Add each part to this ledger.")] = None,
+    expect: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Compare with an earlier run's JSON, or a bag's ground truth."),
+    ] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the comparison as JUnit XML.")
+    ] = None,
+    motion: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The tracker's settings, as YAML.")
+    ] = None,
+    driver: Annotated[
+        DriverName | None, typer.Option(help="Default: the line file's for a camera, otherwise sim.")
+    ] = None,
+    real_time: Annotated[
+        bool, typer.Option("--real-time", help="Play a recording or the simulator as a camera would.")
+    ] = False,
+    topic: sources.TopicOption = "",
+    fps: sources.FpsOption = 30,
+    size: sources.SizeOption = None,
+    parts: sources.PartsOption = None,
+    seed: sources.SeedOption = None,
+    only: sources.OnlyOption = None,
+    rate: sources.RateOption = None,
+    speed_variation: sources.VariationOption = None,
+    stops: sources.StopsOption = None,
+) -> None:
+    """Count, name and sort the parts that pass a camera: one record for each physical part."""
+    from brick_conveyor.ledger import Ledger
+    from brick_conveyor.routing import check_routes
+    from brick_core.documents import read_document
+    from brick_core.line_file import load_line
+    from brick_perception.bundle import read_bundle
+    from brick_perception.fusion import Fuser
+    from brick_perception.inference.detector import Detector
+    from brick_perception.motion import MotionSettings
+    from brick_sorter.expectations import Comparison, read_expected
+    from brick_sorter.live import LivePipeline
+    from brick_sorter.pipeline import Pipeline
+    from brick_sorter.rig import open_rig
+    from brick_sorter.unattended import LedgerFeed
+    from brick_sorter.verdicts import report_verdicts
+
+    if junit and not expect:
+        raise InputError("--junit writes the outcome of --expect, so give that too.")
+    chosen = sources.chosen_source(
+        source,
+        parts=parts,
+        seed=seed,
+        only=only,
+        parts_per_minute=rate,
+        speed_variation=speed_variation,
+        stops_per_minute=stops,
+    )
+    machine = load_line(line) if line else None
+    settings = sources.source_settings(topic, fps, size, machine)
+    motion_settings = read_document(motion, MotionSettings) if motion else None
+    comparison = Comparison(read_expected(expect)) if expect else None
+    detector = Detector(read_bundle(model), catalogue)
+    if machine:
+        check_routes(machine, detector.catalogue)
+    with ExitStack() as stack:
+        rig = stack.enter_context(
+            open_rig(chosen, machine, settings=settings, driver=driver and driver.value, real_time=real_time)
+        )
+        pipeline = (LivePipeline if rig.source.live else Pipeline)(rig, Fuser(detector), motion_settings)
+        if ledger and not rig.driver:
+            raise InputError("A ledger records where parts went, so --ledger needs --line.")
+        if ledger:
+            pipeline.observers.append(LedgerFeed(stack.enter_context(Ledger(ledger))))
+        _run(pipeline, comparison, as_json)
+    if comparison and not report_verdicts(comparison.verdicts(), source, junit):
+        raise typer.Exit(1)
+
+
+def _run(pipeline: "Pipeline", comparison: "Comparison | None", as_json: bool) -> None:
+    from brick_sorter.run_report import RunReport
+    from brick_sorter.stopping import stop_on_signal
+    from brick_sorter.unattended import HaltWatch
+
+    rig, report, watch = pipeline.rig, RunReport(as_json), HaltWatch(pipeline.stop)
+    pipeline.observers += [watch, *filter(None, [comparison])]
+    with (
+        stop_on_signal(pipeline.stop) as signals,
+        terminal.progress_of(lambda: pipeline.frames, "Frames", rig.source.total),
+        closing(pipeline.run()) as records,
+    ):
+        for record in records:
+            report.add(record, watch.start_ns or 0)
+            if comparison:
+                comparison.on_record(record)
+    report.finish(pipeline.frames, rig.source.dropped)
+    if rig.scorer:
+        rows = rig.scorer.score.rows(sorting=rig.driver is not None)
+        terminal.print_table(("measure", "parts", "share"), rows, "Simulated score", stderr=as_json)
+    if watch.cause:
+        terminal.complain(watch.cause)
+        raise typer.Exit(1)
+    # A signal is the normal end of an endless run, but cuts any other short.
+    if signals and (rig.source.total or not rig.source.live or comparison):
+        raise typer.Exit(128 + signals[0])
