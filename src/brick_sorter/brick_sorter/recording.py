@@ -51,9 +51,10 @@ class Recorder:
         # Readers order messages by time of recording, which must go on when a camera's clock jumps back.
         self._recorded_ns += max(frame.stamp_ns - self._stamp_ns, 1)
         self._stamp_ns = frame.stamp_ns
-        self._first_ns = self._first_ns or self._recorded_ns
-        if not self.frames and self._line:
-            self._write(LINE_TOPIC, _TEXT, data=self._line.model_dump_json())
+        if not self.frames:
+            self._first_ns = self._recorded_ns = frame.stamp_ns
+            if self._line:
+                self._write(LINE_TOPIC, _TEXT, data=self._line.model_dump_json())
         kind, options = ("png", []) if self._lossless else ("jpeg", _JPEG_OPTIONS)
         stamp = self._types.types["builtin_interfaces/msg/Time"](*divmod(frame.stamp_ns, 10**9))
         self._write(

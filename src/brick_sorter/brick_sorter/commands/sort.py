@@ -1,5 +1,6 @@
 """`brick sort`."""
 
+import json
 from contextlib import ExitStack, closing
 from enum import Enum
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brick_core import terminal
+from brick_core.atomic import atomic_file
 from brick_core.errors import InputError
 from brick_sorter.commands import source_options as sources
 from brick_sorter.commands.options import CatalogueOption, JsonOption, LineOption, ModelOption
@@ -54,6 +56,10 @@ def sort(
     rate: sources.RateOption = None,
     speed_variation: sources.VariationOption = None,
     stops: sources.StopsOption = None,
+    score: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the score as JSON.", rich_help_panel="Simulator"),
+    ] = None,
 ) -> None:
     """Count, name and sort the parts that pass a camera: one record for each physical part."""
     from brick_conveyor.ledger import Ledger
@@ -82,6 +88,8 @@ def sort(
         speed_variation=speed_variation,
         stops_per_minute=stops,
     )
+    if score and isinstance(chosen, str):
+        raise InputError("Only the simulator has a --score. For a recording, use --expect.")
     machine = load_line(line) if line else None
     settings = sources.source_settings(topic, fps, size, machine)
     motion_settings = read_document(motion, MotionSettings) if motion else None
@@ -98,12 +106,12 @@ def sort(
             raise InputError("A ledger records where parts went, so --ledger needs --line.")
         if ledger:
             pipeline.observers.append(LedgerFeed(stack.enter_context(Ledger(ledger))))
-        _run(pipeline, comparison, as_json)
+        _run(pipeline, comparison, score, as_json)
     if comparison and not report_verdicts(comparison.verdicts(), source, junit):
         raise typer.Exit(1)
 
 
-def _run(pipeline: "Pipeline", comparison: "Comparison | None", as_json: bool) -> None:
+def _run(pipeline: "Pipeline", comparison: "Comparison | None", score: Path | None, as_json: bool) -> None:
     from brick_sorter.run_report import RunReport
     from brick_sorter.stopping import stop_on_signal
     from brick_sorter.unattended import HaltWatch
@@ -123,6 +131,9 @@ def _run(pipeline: "Pipeline", comparison: "Comparison | None", as_json: bool) -
     if rig.scorer:
         rows = rig.scorer.score.rows(sorting=rig.driver is not None)
         terminal.print_table(("measure", "parts", "share"), rows, "Simulated score", stderr=as_json)
+        if score:
+            with atomic_file(score) as partial:
+                partial.write_text(json.dumps(rig.scorer.score.record(sorting=rig.driver is not None)) + "\n")
     if watch.cause:
         terminal.complain(watch.cause)
         raise typer.Exit(1)

@@ -5,6 +5,7 @@ frame is then one pass over the pixels: the stretch in view, times the lamp's fl
 """
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -72,8 +73,7 @@ class Camera:
 
     def _paint(self, part: TruePart) -> None:
         encoded = np.frombuffer(self._pictures[part.sprite.picture], np.uint8)
-        sprite = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED), np.float32)
-        sprite[..., :3] *= sprite[..., 3:] / 255
+        sprite = cv2.cvtColor(np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED)), cv2.COLOR_RGBA2mRGBA)
         centre = np.array(part.sprite.centre_px)
         place = np.array([_WIDTH / 2 + part.x_m / PIXEL_M, _HEIGHT / 2 - part.y_m / PIXEL_M]) - 0.5
         turn = cv2.getRotationMatrix2D(centre.tolist(), math.degrees(part.yaw_rad - part.sprite.yaw_rad), 1)
@@ -91,7 +91,10 @@ class Camera:
         )
         for on_loop, in_layer in _stretches(left, right - left):
             under, over = self._loop[top:bottom, on_loop], layer[:, in_layer]
-            under[:] = under * (1 - over[..., 3:] / 255) + over[..., :3] + 0.499
+            uncovered = cv2.cvtColor(255 - cv2.extractChannel(over, 3), cv2.COLOR_GRAY2BGR)
+            cv2.add(
+                cv2.multiply(under, uncovered, scale=1 / 255), cv2.cvtColor(over, cv2.COLOR_BGRA2BGR), under
+            )
 
     def _texture(self) -> NDArray[np.float32]:
         """Grain, mottling and wear along the belt, between two plain rails."""
@@ -105,13 +108,13 @@ class Camera:
         return texture
 
     @staticmethod
-    def _blurred(image: NDArray[np.generic], speed_mps: float) -> NDArray[np.float32]:
+    def _blurred(image: Any, speed_mps: float) -> NDArray[Any]:
         """Smear along the belt by the distance travelled during the exposure."""
         blur_px = speed_mps * EXPOSURE_S / PIXEL_M
         taps = np.arange(-math.ceil(blur_px / 2), math.ceil(blur_px / 2) + 1)
         moments = np.linspace(-blur_px / 2, blur_px / 2, 16)[:, None]
         kernel = np.maximum(1 - abs(taps - moments), 0).mean(axis=0, keepdims=True)
-        return np.asarray(cv2.filter2D(np.asarray(image, np.float32), -1, kernel), np.float32)
+        return cv2.filter2D(image, -1, kernel)
 
 
 def _near_view(part: TruePart, travel_m: float) -> bool:
