@@ -61,6 +61,8 @@ class Part(BaseModel):
     name: str
     category: str
     aliases: tuple[str, ...] = Field((), description="Mould variants, former numbers and BrickLink numbers.")
+    bricklink: str = Field("", description="That shop's number, where it is known to be another.")
+    rebrickable: str = Field("", description="Likewise.")
     usual_colours: tuple[int, ...] = Field((), description="LDraw codes, for a part made in few colours.")
     size_mm: tuple[Millimetres, Millimetres, Millimetres] | None = Field(None, description="Studs up.")
     poses: tuple[Rest, ...] = Field((), description="Likeliest first.")

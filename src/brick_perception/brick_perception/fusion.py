@@ -39,7 +39,7 @@ class _View:
     def places(self) -> NDArray[np.float64]:
         """The objects' middles, from the middle of the track."""
         boxes = np.array([one.box for one in self.instances], float) - _box_in_crop(self.crop)
-        return boxes[:, :2] + boxes[:, 2:] / 2
+        return np.asarray(boxes[:, :2] + boxes[:, 2:] / 2)
 
 
 @dataclass(eq=False)

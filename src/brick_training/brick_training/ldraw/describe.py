@@ -56,7 +56,9 @@ def describe_part(library: Library, number: str) -> Part:
         number=given,
         name=name,
         category=category_of(name),
-        aliases=tuple(sorted({current, *header.other_numbers} - {given})),
+        aliases=tuple(sorted({current, *header.shop_numbers.values()} - {given})),
+        bricklink=header.shop_numbers.get("bricklink", ""),
+        rebrickable=header.shop_numbers.get("rebrickable", ""),
         size_mm=(x, y, z),
         poses=poses,
     )

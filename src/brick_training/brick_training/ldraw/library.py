@@ -29,8 +29,8 @@ class Header(NamedTuple):
     category: str
     target: str | None
     """The part that this one has moved to, or is an alias of."""
-    other_numbers: tuple[str, ...]
-    """At BrickLink and Rebrickable."""
+    shop_numbers: dict[str, str]
+    """Under `bricklink` and `rebrickable`, where their number is another."""
 
 
 class Library:
@@ -76,7 +76,7 @@ class Library:
             kind[1] if kind else "Part",
             category[1] if category else title.lstrip("~=_|").partition(" ")[0],
             plain_number(link[1]) if link and link[1] in self else None,
-            tuple(re.findall(r"(?:bricklink|rebrickable) (\w+)", head.lower())),
+            dict(re.findall(r"(?:keywords|,)\s*(bricklink|rebrickable) (\w*\d\w*)", head.lower())[::-1]),
         )
 
     def resolve(self, number: str) -> str:

@@ -29,7 +29,7 @@ class Mesh:
 
     @cached_property
     def vertices(self) -> NDArray[np.float64]:
-        return self.welded[0] * GRID_MM
+        return np.asarray(self.welded[0] * GRID_MM, np.float64)
 
     @cached_property
     def size_mm(self) -> NDArray[np.float64]:

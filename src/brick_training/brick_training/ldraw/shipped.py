@@ -15,6 +15,7 @@ from brick_training.ldraw.mesh import GRID_MM, Mesh
 
 PART_LIST = Path(__file__).parent / "data" / "parts.txt"
 SHIPPED_MESHES = Path(__file__).parent / "data" / "meshes.npz"
+SHOPS = ("bricklink", "rebrickable")
 
 
 def load_mesh(number: str, library: Library | None = None) -> Mesh:
@@ -52,13 +53,16 @@ def rebuild_shipped(library: Library) -> Catalogue:
 def _listed_parts(library: Library) -> tuple[Part, ...]:
     former = defaultdict(set)
     for number in library.numbers:
-        if library.header(number).target:
+        # The shortest former numbers were placeholders, which a quantity or a label could be mistaken for.
+        if len(number) > 3 and library.header(number).target:
             former[library.resolve(number)].add(number)
-    rows = []
+    sections = defaultdict(list)
     for line in PART_LIST.read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             category, _, entries = line.partition(": ")
-            rows += [(category, *entry.partition("@")[::2]) for entry in entries.split()]
+            sections[category] += entries.split()
+    at_shops = {shop: dict(entry.split("=") for entry in sections.pop(shop)) for shop in SHOPS}
+    rows = [(name, *entry.partition("@")[::2]) for name, entries in sections.items() for entry in entries]
     claimed = {number for _, numbers, _ in rows for number in numbers.split("=")}
     parts = []
     for category, numbers, colours in rows:
@@ -66,7 +70,9 @@ def _listed_parts(library: Library) -> tuple[Part, ...]:
         part = describe_part(library, library.resolve(listed[0]))
         moulds = {library.resolve(number) for number in listed if number in library}
         # A shop's number that is also another LDraw part's would be ambiguous.
-        shops = {n for mould in moulds for n in library.header(mould).other_numbers if n not in library}
+        shops = {n for m in moulds for n in library.header(m).shop_numbers.values() if n not in library}
+        renamed = {shop: own[part.number] for shop, own in at_shops.items() if part.number in own}
+        listed += renamed.values()
         found = moulds.union(shops, *(former[mould] for mould in moulds)) - claimed
         claimed |= found
         update = {
@@ -74,5 +80,5 @@ def _listed_parts(library: Library) -> tuple[Part, ...]:
             "aliases": tuple(sorted((found | set(listed)) - {part.number})),
             "usual_colours": tuple(int(code) for code in colours.split(",") if code),
         }
-        parts.append(part.model_copy(update=update))
+        parts.append(part.model_copy(update=update | renamed))
     return tuple(parts)
