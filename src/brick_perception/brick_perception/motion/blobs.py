@@ -1,5 +1,6 @@
 """The connected shapes in one picture's difference from the background. All units are pixels of the view."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,8 +22,11 @@ _NEARBY = 13
 _BROAD_SHARE = 0.15
 _THREAD_SHARE = 0.35
 """Of the strongest contrast nearby, what broad and what thin shapes need."""
+_MAX_MISFIT = 0.55
 _SAMPLES = 40
 _SOLID_CONTRAST = 35
+_MIN_BODY = 0.8
+"""Share of its contrast that a shape keeps when all that is under three pixels wide is taken away."""
 _MIN_CRISPNESS = 0.3
 _MAX_SLENDERNESS = 32
 """Length over width. A 16-stud axle has 27; seams have more."""
@@ -43,6 +47,7 @@ class Blob:
         x, y, width, height = cv2.boundingRect(np.concatenate(outlines))
         self.box = (x, y, x + width, y + height)
         """Left, top, right and bottom edge."""
+        self.length = max(width, height)
         rows, columns = difference.mask.shape
         self.cut = (x <= 0, y <= 0, x + width >= columns, y + height >= rows)
         """Which of those edges are the picture's own."""
@@ -67,18 +72,45 @@ class Blob:
     def look(self) -> Look:
         contrast = self._difference.contrast[self.window]
         floor = cv2.erode(contrast, square(3))
-        peak, body, step = (
-            cv2.minMaxLoc(each, self.mask)[1] for each in (contrast, floor, cv2.subtract(contrast, floor))
-        )
+        peak = cv2.minMaxLoc(contrast, self.mask)[1]
+        step = cv2.minMaxLoc(cv2.subtract(contrast, floor), self.mask)[1]
+        strength = cv2.mean(contrast, self.mask)[0]
+        body = cv2.mean(cv2.dilate(floor, square(3)), self.mask)[0]
         length, width = sorted(cv2.minAreaRect(np.concatenate(self.outlines))[1], reverse=True)
-        thickness = cv2.distanceTransform(self.mask, cv2.DIST_L1, 3).max() * 2
-        hairline = thickness < 5 and body < 0.5 * peak
+        thickness = 2 * self.area / (sum(cv2.arcLength(outline, True) for outline in self.outlines) + 1)
+        hairline = thickness < 5 and body < _MIN_BODY * strength
         spanning = (self.cut[0] and self.cut[2]) or (self.cut[1] and self.cut[3])
         seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
-        faint = peak < 1.6 * cv2.mean(self._difference.threshold[self.window])[0]
-        partlike = step >= _MIN_CRISPNESS * peak and not (hairline or seam or faint)
-        solid = partlike and body >= 0.6 * peak and cv2.mean(contrast, self.mask)[0] >= _SOLID_CONTRAST
+        threshold = cv2.mean(self._difference.threshold[self.window])[0]
+        faint = peak < 1.5 * threshold
+        partlike = step >= _MIN_CRISPNESS * peak + threshold / 2 and not (hairline or seam or faint)
+        solid = partlike and strength >= _SOLID_CONTRAST
         return Look(partlike, solid)
+
+    def gap(self, other: "Blob") -> int:
+        """Between the two boxes; negative where they overlap."""
+        return max(
+            one.box[axis] - two.box[axis + 2]
+            for axis in (0, 1)
+            for one, two in ((self, other), (other, self))
+        )
+
+    def is_moved_copy(self, earlier: "Blob", shift: tuple[int, int]) -> bool:
+        """The earlier picture explains this one when moved by `shift`, and much better than when left still.
+
+        That holds for whatever rides the belt, but not for glints, noise or a shape that only grows.
+        """
+        now, before = self._difference.contrast, earlier._difference.contrast
+        here, there = [], []
+        for span, move, size in zip(self.window, shift[::-1], now.shape, strict=True):
+            start, stop = max(span.start, move), min(span.stop, size, size + move)
+            if stop <= start:
+                return False
+            here.append(slice(start, stop))
+            there.append(slice(start - move, stop - move))
+        patch = now[tuple(here)]
+        moved, still = (_misfit(patch, before[tuple(window)]) for window in (there, here))
+        return moved < min(_MAX_MISFIT, 0.75 * still)
 
     def is_ghost(self) -> bool:
         """Its outline is drawn in the background and not in the picture: something has gone from here."""
@@ -129,6 +161,13 @@ def find_blobs(difference: Difference) -> list[Blob]:
     mask = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(5))[3:-3, 3:-3]
     outlines = sorted(_outlines(mask, (0, 0)), key=cv2.contourArea, reverse=True)
     return [Blob([outline], difference) for outline in outlines[:MAX_BLOBS]]
+
+
+def _misfit(one: Bytes, other: Bytes) -> float:
+    """The sine of the angle between two patches: 0 if they differ only in strength."""
+    first, second, apart = cv2.norm(one), cv2.norm(other), cv2.norm(one, other)
+    cosine = (first**2 + second**2 - apart**2) / (2 * first * second + 1)
+    return math.sqrt(max(1 - cosine**2, 0))
 
 
 def _outlines(mask: Bytes, offset: tuple[int, int]) -> list[Points]:

@@ -7,9 +7,9 @@ from brick_core.tracks import Pixels
 from brick_perception.motion.background import Background, square
 from brick_perception.motion.blobs import MAX_BLOBS, find_blobs
 from brick_perception.motion.lighting import Bytes
-from brick_perception.motion.matching import match, whole_pixels
+from brick_perception.motion.matching import match
 from brick_perception.motion.settings import MotionSettings
-from brick_perception.motion.trail import Trail
+from brick_perception.motion.trail import Trail, whole_pixels
 
 _SCENERY_S = 0.5
 """What appears and then stands for this long has joined the scenery."""

@@ -9,6 +9,7 @@ Bytes = NDArray[np.uint8]
 
 _COLUMNS = 40
 _PATCHES = (20, 12)
+_MAX_LOCAL_CHANGE = 0.25
 _DARK = 3.0
 """Grey levels added to both sides of a ratio, which would be mere noise near black."""
 
@@ -39,7 +40,9 @@ def lighting_gain(planes: Bytes, background: Floats, covered: Bytes) -> Floats:
     if len(known) < rows:
         by_row = np.array([np.interp(np.arange(rows), known, each[known]) for each in by_row], np.float32)
 
-    rest = cv2.merge(list(np.where(usable, ratio / by_row[..., None], np.float32(1))))
+    rest = ratio / by_row[..., None]
+    usable &= np.abs(rest - 1).max(axis=0) < _MAX_LOCAL_CHANGE
+    rest = cv2.merge(list(np.where(usable, rest, np.float32(1))))
     patches = cv2.medianBlur(cv2.resize(cv2.blur(rest, (1, 5)), _PATCHES), 5)
     field = cv2.resize(patches, (_COLUMNS, rows)).transpose(2, 0, 1) * by_row[..., None]
     gain = np.empty((3, height, width), np.float32)

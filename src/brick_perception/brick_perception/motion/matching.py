@@ -8,12 +8,13 @@ import numpy as np
 
 from brick_perception.motion.background import square
 from brick_perception.motion.blobs import Blob
-from brick_perception.motion.trail import Trail
+from brick_perception.motion.trail import Trail, whole_pixels
 
 _PACES = (1.0, 0.0, 2.0, 0.5, 3.0)
 """Multiples of the expected step: as usual, after a stop or a repeated frame, after lost frames."""
 _MAX_FIRST_STEP = 0.3
 """Share of the view that something of unknown speed may cross between two frames."""
+_FRAGMENT_GAP = 6
 _SPLIT_FRAMES = 2
 _MAX_SWOLLEN_FRAMES = 15
 
@@ -70,10 +71,6 @@ def match(
     return Matches(pairs, merged, [blob for number, blob in enumerate(blobs) if number not in claims])
 
 
-def whole_pixels(shift: complex) -> tuple[int, int]:
-    return round(shift.real), round(shift.imag)
-
-
 def _overlaps(
     trails: list[Trail], blobs: list[Blob], shape: tuple[int, int], now_s: float, belt: complex
 ) -> tuple[list[complex], list[dict[int, float]]]:
@@ -123,11 +120,17 @@ def _claimed(trail: Trail, hits: dict[int, float], blobs: list[Blob]) -> list[in
         for number, share in hits.items()
         if number != main and share * trail.blob.area >= 0.4 * blobs[number].area
     ]
-    parts = [number for number in fragments if blobs[main].look.solid and blobs[number].look.solid]
+    whole = blobs[main]
     if not trail.confirmed:
-        return [main, *(each for each in fragments if not (blobs[main].look.solid or blobs[each].look.solid))]
+        near = [number for number in fragments if whole.gap(blobs[number]) <= _FRAGMENT_GAP]
+        return [main, *(each for each in near if not (whole.look.solid or blobs[each].look.solid))]
+    if trail.blob.whole:
+        limit = 1.2 * trail.length + 4
+        fragments = [each for each in fragments if whole.joined([blobs[each]]).length <= limit]
     # The arms of one bent part are apart for as long as the rest of it is out of view.
-    parts = [number for number in parts if blobs[number].whole and blobs[main].whole]
+    parts = [
+        each for each in fragments if all(blob.whole and blob.look.solid for blob in (whole, blobs[each]))
+    ]
     trail.apart = trail.apart + 1 if parts else 0
     return [main, *(each for each in fragments if trail.apart < _SPLIT_FRAMES or each not in parts)]
 

@@ -26,6 +26,8 @@ class Trail:
         self.steadiness = 0.0
         """From 0 to 1: how little its area changed in the latest step."""
         self.was_whole = blob.whole
+        self.length = blob.length
+        """When it was last in one piece."""
         self.turned = False
         """It has gone some way and come back, as a hand does."""
         self.apart = 0
@@ -56,10 +58,11 @@ class Trail:
         step = _step(self.blob, blob, expected, self.steadiness)
         self._steps.append((step, now_s - self.seen_s))
         self.velocity = self._mean_velocity()
-        earlier = self.blob
         self.blob, self.seen_s, self.missed = blob, now_s, 0
         self.sightings += 1
         self.was_whole |= blob.whole
+        if len(blob.outlines) == 1:
+            self.length = blob.length
         before = abs(self.travel)
         self.place += step
         if abs(self.place - self._rest) > _STANDING_PX:
@@ -68,12 +71,19 @@ class Trail:
             return
         if abs(step) > 1:
             self._run_path += abs(step)
-        rigid = _kept_shape(earlier, blob)
         if self._run_path > 1.25 * abs(self.travel) + 3:
             self.turned |= before > 8
             self._begin_run()
-        else:
-            self._vote(rigid)
+        elif abs(self.place - self._voted_at) >= _STANDING_PX:
+            rigid = blob.is_moved_copy(self._voted_on, whole_pixels(self.place - self._voted_at))
+            # One bad frame in a good run is forgiven.
+            good = rigid and blob.look.partlike
+            if (good and self._votes[0].partlike) or (
+                self.run_length > 2 and (good or self._votes[-1].partlike)
+            ):
+                self._vote(rigid)
+            else:
+                self._begin_run()
 
     def _mean_velocity(self) -> complex:
         """Over the latest steps, less any that disagree with most, as after a wrong stamp or a stop."""
@@ -94,16 +104,14 @@ class Trail:
 
     def _vote(self, rigid: bool) -> None:
         self.run_length += 1
+        self._voted_on, self._voted_at = self.blob, self.place
         self._votes.append(self.blob.look if rigid else Look(partlike=False, solid=False))
         self.partlike = sum(vote.partlike for vote in self._votes) >= _MAJORITY * len(self._votes)
         self.solid = sum(vote.solid for vote in self._votes) >= _MAJORITY * len(self._votes)
 
 
-def _kept_shape(before: Blob, after: Blob) -> bool:
-    """Parts are rigid, and at most turn or grow a little between frames. Glints and noise are not."""
-    if not (before.whole and after.whole):
-        return after.area > 0.5 * before.area or not after.whole
-    return min(before.area, after.area) > 0.65 * max(before.area, after.area)
+def whole_pixels(shift: complex) -> tuple[int, int]:
+    return round(shift.real), round(shift.imag)
 
 
 def _step(before: Blob, after: Blob, expected: complex, steadiness: float) -> complex:
@@ -118,7 +126,7 @@ def _step(before: Blob, after: Blob, expected: complex, steadiness: float) -> co
             for edge in (axis, axis + 2)
             if not (before.cut[edge] or after.cut[edge])
         ]
-        if len(edges) == 2 and abs(edges[0] - edges[1]) <= 2:
+        if len(edges) == 2 and abs(edges[0] - edges[1]) <= 2 + 0.3 * abs(centres):
             moves.append(sum(edges) / 2)
         else:
             moves.append(min(edges, key=lambda move: abs(move - guess), default=guess))

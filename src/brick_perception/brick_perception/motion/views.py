@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 
 from brick_core.calibration import Calibration
-from brick_core.tracks import Box, Crop, Frame, Track
+from brick_core.tracks import Crop, Frame, Track
 from brick_perception.motion.settings import MotionSettings
 from brick_perception.motion.trail import Trail
 
@@ -26,6 +26,7 @@ class ViewPicker:
         self._calibration = calibration
         self._spacing = _SPACING * view_side
         self._best: Crop | None = None
+        self._worth = (False, 0.0)
         self._sent: Crop | None = None
         self._sent_at = 0j
         self._count = 0
@@ -67,9 +68,11 @@ class ViewPicker:
         quality = (
             detail / (detail + _HALF_SHARP) * (0.5 + trail.steadiness / 2) * (0.3 if track.cut_off else 1)
         )
-        best = self._best
-        if best and _worth(best.cut_off, best.quality, best.box) >= _worth(track.cut_off, quality, track.box):
+        # A whole view beats any other. Size counts too, as a part nears a slanted camera or comes into view.
+        worth = (not track.cut_off, quality * trail.blob.area**0.5)
+        if self._best and self._worth >= worth:
             return
+        self._worth = worth
         margin = max(round(self._settings.crop_margin * max(width, height)), _MIN_MARGIN_PX)
         left, top = max(x - margin, 0), max(y - margin, 0)
         self._best = Crop(
@@ -85,8 +88,3 @@ class ViewPicker:
             camera_height_m=self._calibration.camera_height_m if self._calibration else None,
             velocity_mps=track.velocity_mps,
         )
-
-
-def _worth(cut_off: bool, quality: float, box: Box) -> tuple[bool, float]:
-    """A whole view beats any other. Size counts too, as a part nears a slanted camera or comes into view."""
-    return not cut_off, quality * (box.width + box.height)
