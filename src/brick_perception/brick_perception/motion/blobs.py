@@ -7,10 +7,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from brick_perception.motion.background import Difference, square
-from brick_perception.motion.lighting import Bytes
 
 Points = NDArray[np.int32]
 
@@ -23,7 +23,6 @@ _BROAD_SHARE = 0.15
 _THREAD_SHARE = 0.35
 """Of the strongest contrast nearby, what broad and what thin shapes need."""
 _MAX_MISFIT = 0.55
-_SAMPLES = 40
 _SOLID_CONTRAST = 35
 _MIN_BODY = 0.8
 """Share of its contrast that a shape keeps when all that is under three pixels wide is taken away."""
@@ -55,18 +54,20 @@ class Blob:
         left, top = max(x - 2, 0), max(y - 2, 0)
         self.corner = (left, top)
         self.window = np.s_[top : y + height + 2, left : x + width + 2]
-        self.mask: Bytes = np.zeros_like(difference.mask[self.window])
+        self.mask: MatLike = np.zeros_like(difference.mask[self.window])
         cv2.drawContours(self.mask, outlines, -1, 255, cv2.FILLED, offset=(-left, -top))
         moments = cv2.moments(self.mask, binaryImage=True)
         self.area = moments["m00"]
         self.centre = (left + moments["m10"] / self.area, top + moments["m01"] / self.area)
 
-    @cached_property
-    def samples(self) -> Points:
-        """A few of its pixels as x, y, spread over the whole shape."""
-        places = np.flatnonzero(self.mask)
-        rows, columns = np.divmod(places[:: len(places) // _SAMPLES + 1], self.mask.shape[1])
-        return np.asarray(np.array([columns, rows]).T + self.corner, dtype=np.int32)
+    def overlap(self, other: "Blob", shift: tuple[int, int]) -> int:
+        """The pixels that it has in common with `other` once it is moved by `shift`."""
+        x, y = self.corner[0] + shift[0] - other.corner[0], self.corner[1] + shift[1] - other.corner[1]
+        height, width = other.mask.shape
+        mine = self.mask[max(-y, 0) : max(height - y, 0), max(-x, 0) : max(width - x, 0)]
+        if not mine.size:
+            return 0
+        return cv2.countNonZero(mine & other.mask[max(y, 0) :, max(x, 0) :][: len(mine), : mine.shape[1]])
 
     @cached_property
     def look(self) -> Look:
@@ -83,7 +84,7 @@ class Blob:
         seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
         threshold = cv2.mean(self._difference.threshold[self.window])[0]
         faint = peak < 1.5 * threshold
-        partlike = step >= _MIN_CRISPNESS * peak + threshold / 2 and not (hairline or seam or faint)
+        partlike = step >= _MIN_CRISPNESS * peak + threshold / 3 and not (hairline or seam or faint)
         solid = partlike and strength >= _SOLID_CONTRAST
         return Look(partlike, solid)
 
@@ -116,15 +117,12 @@ class Blob:
         """Its outline is drawn in the background and not in the picture: something has gone from here."""
         rim = cv2.morphologyEx(self.mask, cv2.MORPH_GRADIENT, square(3))
         now, before = (
-            sum(
-                cv2.mean(cv2.morphologyEx(plane[self.window], cv2.MORPH_GRADIENT, square(3)), rim)[0]
-                for plane in planes
-            )
-            for planes in (self._difference.seen, self._difference.expected)
+            sum(cv2.mean(cv2.morphologyEx(image[self.window], cv2.MORPH_GRADIENT, square(3)), rim))
+            for image in (self._difference.seen, self._difference.expected)
         )
         return now < 0.6 * before
 
-    def paint(self, canvas: Bytes, shift: tuple[int, int] = (0, 0)) -> None:
+    def paint(self, canvas: MatLike, shift: tuple[int, int] = (0, 0)) -> None:
         cv2.drawContours(canvas, self.outlines, -1, 255, cv2.FILLED, offset=shift)
 
     def joined(self, others: Sequence["Blob"]) -> "Blob":
@@ -147,6 +145,8 @@ class Blob:
 
 
 def find_blobs(difference: Difference) -> list[Blob]:
+    if cv2.countNonZero(difference.mask) < MIN_AREA:
+        return []
     # Glints, creases and shadows that are faint beside a part would tie it to its neighbours.
     nearby = cv2.dilate(difference.contrast, square(_NEARBY))
     clear, strong = (
@@ -163,14 +163,14 @@ def find_blobs(difference: Difference) -> list[Blob]:
     return [Blob([outline], difference) for outline in outlines[:MAX_BLOBS]]
 
 
-def _misfit(one: Bytes, other: Bytes) -> float:
+def _misfit(one: MatLike, other: MatLike) -> float:
     """The sine of the angle between two patches: 0 if they differ only in strength."""
     first, second, apart = cv2.norm(one), cv2.norm(other), cv2.norm(one, other)
     cosine = (first**2 + second**2 - apart**2) / (2 * first * second + 1)
     return math.sqrt(max(1 - cosine**2, 0))
 
 
-def _outlines(mask: Bytes, offset: tuple[int, int]) -> list[Points]:
+def _outlines(mask: MatLike, offset: tuple[int, int]) -> list[Points]:
     outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=offset)
     # An outline runs through the middles of its pixels, and so misses half of each.
     return [

@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
+from cv2.typing import MatLike
 
 from brick_core.tracks import Pixels
 from brick_perception.motion.background import Background, square
 from brick_perception.motion.blobs import MAX_BLOBS, find_blobs
-from brick_perception.motion.lighting import Bytes
 from brick_perception.motion.matching import match
 from brick_perception.motion.settings import MotionSettings
 from brick_perception.motion.trail import Trail, whole_pixels
@@ -37,7 +37,8 @@ class Follower:
 
     def update(self, view: Pixels, now_s: float) -> None:
         self._frames += 1
-        difference = self._background.compare(view, self._riding(now_s))
+        riding = self._riding(now_s)
+        difference = self._background.compare(view, riding)
         matches = match(self.trails, find_blobs(difference), self._shape, now_s, self.belt)
         for trail in self.trails:
             trail.missed += 1
@@ -49,7 +50,7 @@ class Follower:
         for trail in self.trails:
             trail.confirmed = trail.confirmed or (not trail.missed and self._counts(trail))
         self._watch_belt()
-        self._background.learn(difference, self._riding(now_s))
+        self._background.learn(difference, riding)
 
     def glimpsed(self, trail: Trail) -> bool:
         """It would have counted, had the video begun earlier or gone on for longer."""
@@ -112,7 +113,7 @@ class Follower:
         if any(abs(trail.place) > max(self._shape) / 2 for trail in riders):
             self._background.settled = True
 
-    def _riding(self, now_s: float) -> Bytes:
+    def _riding(self, now_s: float) -> MatLike:
         """Where parts are now, with room for their shadows."""
         mask = np.zeros(self._shape, np.uint8)
         riders = [trail for trail in self.trails if _rides(trail)]

@@ -2,50 +2,56 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from cv2.typing import MatLike
 
-Floats = NDArray[np.float32]
-Bytes = NDArray[np.uint8]
-
-_COLUMNS = 40
+_COLUMNS = 32
 _PATCHES = (20, 12)
 _MAX_LOCAL_CHANGE = 0.25
 _DARK = 3.0
 """Grey levels added to both sides of a ratio, which would be mere noise near black."""
 
 
-def lighting_gain(planes: Bytes, background: Floats, covered: Bytes) -> Floats:
-    """The gain that turns `background` into `planes` wherever nothing lies on the belt.
+class Lighting:
+    """One factor for each row, as a rolling shutter gives under mains light, times a smooth field.
 
-    Both hold their three colour planes one below the other. The gain is one factor for each row, as a rolling
-    shutter gives under mains light, times a smooth field. Medians keep parts out of both, and so does `covered`.
+    Medians keep parts out of both, and so does `covered`, which marks where parts are expected.
     """
-    height, width = covered.shape
-    rows = height // 2
-    now = cv2.resize(planes, (_COLUMNS, 3 * rows), interpolation=cv2.INTER_LINEAR).astype(np.float32)
-    before = cv2.resize(background, (_COLUMNS, 3 * rows), interpolation=cv2.INTER_LINEAR)
-    ratio = ((now + _DARK) / (before + _DARK)).reshape(3, rows, _COLUMNS)
-    before = before.reshape(ratio.shape)
-    usable = cv2.resize(covered, (_COLUMNS, rows), interpolation=cv2.INTER_LINEAR) == 0
-    # Clipped pixels do not follow the light.
-    lit = usable & (before[1] > 8) & (before[1] < 250)
-    if np.count_nonzero(lit) > lit.size // 10:
-        usable = lit
-    elif not usable.any():
-        usable = ~usable
 
-    counts = usable.sum(axis=1)
-    by_row = np.sort(np.where(usable, ratio, np.inf))[:, np.arange(rows), counts // 2]
-    known = np.flatnonzero(counts >= min(_COLUMNS // 5, counts.max()))
-    if len(known) < rows:
-        by_row = np.array([np.interp(np.arange(rows), known, each[known]) for each in by_row], np.float32)
+    def __init__(self, view: MatLike, background: MatLike, covered: MatLike) -> None:
+        self._size = (view.shape[1], view.shape[0])
+        grid = (_COLUMNS, view.shape[0] // 2)
+        now, before = cv2.resize(view, grid), cv2.resize(background, grid)
+        free = cv2.compare(cv2.resize(covered, grid), 0.0, cv2.CMP_EQ)
+        # Clipped pixels do not follow the light.
+        lit = cv2.inRange(cv2.extractChannel(before, 1), 9.0, 249.0) & free
+        usable = next((each for each in (lit, free) if cv2.countNonZero(each) > each.size // 10), free | 255)
+        ratio = np.add(now, _DARK, dtype=np.float32) / np.add(before, _DARK, dtype=np.float32)
+        by_row = cv2.repeat(_row_medians(ratio, usable), 1, _COLUMNS)
+        rest = ratio / by_row
+        mild = cv2.inRange(rest, (1 - _MAX_LOCAL_CHANGE,) * 3, (1 + _MAX_LOCAL_CHANGE,) * 3) & usable
+        rest = cv2.copyTo(rest, mild, np.ones_like(rest))
+        patches = cv2.medianBlur(cv2.resize(cv2.blur(rest, (1, 5)), _PATCHES), 5)
+        self._gain = cv2.resize(patches, grid) * by_row
 
-    rest = ratio / by_row[..., None]
-    usable &= np.abs(rest - 1).max(axis=0) < _MAX_LOCAL_CHANGE
-    rest = cv2.merge(list(np.where(usable, rest, np.float32(1))))
-    patches = cv2.medianBlur(cv2.resize(cv2.blur(rest, (1, 5)), _PATCHES), 5)
-    field = cv2.resize(patches, (_COLUMNS, rows)).transpose(2, 0, 1) * by_row[..., None]
-    gain = np.empty((3, height, width), np.float32)
-    for plane, coarse in zip(gain, field, strict=True):
-        cv2.resize(np.ascontiguousarray(coarse), (width, height), dst=plane)
-    return gain.reshape(3 * height, width)
+    def apply(self, image: MatLike) -> MatLike:
+        """An 8-bit image of the background's time, in this light."""
+        step = float(self._gain.max()) / 255
+        gain = cv2.resize(cv2.convertScaleAbs(self._gain, alpha=1 / step), self._size)
+        return cv2.multiply(image, gain, scale=step)
+
+    def remove(self, image: MatLike) -> MatLike:
+        """An image in this light, as it would have looked at the background's time."""
+        return image / cv2.resize(self._gain, self._size)
+
+
+def _row_medians(ratio: MatLike, usable: MatLike) -> MatLike:
+    """Rows x 1 x 3. A row with too little to go by takes after the rows around it."""
+    rows = np.arange(len(ratio))
+    counts = cv2.reduce(usable, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] // 255
+    ordered = np.ascontiguousarray(cv2.copyTo(ratio, usable, np.full_like(ratio, np.inf)).transpose(0, 2, 1))
+    ordered.sort()
+    medians = ordered[rows, :, np.minimum(counts // 2, _COLUMNS - 1)]
+    known = counts >= min(_COLUMNS // 5, counts.max())
+    if not known.all():
+        medians = np.stack([np.interp(rows, rows[known], each[known]) for each in medians.T], axis=1)
+    return medians.astype(np.float32)[:, None]

@@ -3,18 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
-from brick_perception.motion.background import square
 from brick_perception.motion.blobs import Blob
 from brick_perception.motion.trail import Trail, whole_pixels
 
-_PACES = (1.0, 0.0, 2.0, 0.5, 3.0)
-"""Multiples of the expected step: as usual, after a stop or a repeated frame, after lost frames."""
+_PACES = (0.0, 2.0, 0.5, 3.0)
+"""Multiples of the expected step: after a stop or a repeated frame, after lost frames."""
 _MAX_FIRST_STEP = 0.3
 """Share of the view that something of unknown speed may cross between two frames."""
 _FRAGMENT_GAP = 6
+_MAX_GUESSES = 12
 _SPLIT_FRAMES = 2
 _MAX_SWOLLEN_FRAMES = 15
 
@@ -73,52 +70,61 @@ def match(
 
 def _overlaps(
     trails: list[Trail], blobs: list[Blob], shape: tuple[int, int], now_s: float, belt: complex
-) -> tuple[list[complex], list[dict[int, float]]]:
-    """Each trail's expected step, and the share of it that then lands on each blob."""
-    labels = np.zeros((shape[0] + 2, shape[1] + 2), np.uint8)
-    for number, blob in enumerate(blobs, 1):
-        cv2.drawContours(labels, blob.outlines, -1, number, cv2.FILLED, offset=(1, 1))
-    labels = cv2.dilate(labels, square(3))
-    labels[[0, -1]] = labels[:, [0, -1]] = 255
-    sizes = [len(trail.blob.samples) for trail in trails]
-    owners = np.repeat(np.arange(len(trails)), sizes)
-    samples = np.concatenate([trail.blob.samples for trail in trails]) + 1
-    riders = [index for index, trail in enumerate(trails) if trail.partlike and not trail.missed]
+) -> tuple[list[complex], list[dict[int, int]]]:
+    """Each trail's expected step, and how many of its pixels then land on each blob."""
+    shifts = [trail.shift(now_s, belt) for trail in trails]
+    hits = [_hits(trail.blob, shift, blobs) for trail, shift in zip(trails, shifts, strict=True)]
+    riders = [i for i, trail in enumerate(trails) if (trail.confirmed or trail.solid) and not trail.missed]
+    strays = sum(_strayed(trails[i].blob, shifts[i], hits[i], shape) for i in riders)
+    if strays <= 0.35 * len(riders):
+        return shifts, hits
 
-    def attempt(shifts: list[complex]) -> tuple[float, list[complex], list[dict[int, float]]]:
-        x, y = (samples + np.array([whole_pixels(shift) for shift in shifts])[owners]).T
-        found = labels[np.clip(y, 0, shape[0] + 1), np.clip(x, 0, shape[1] + 1)]
-        keys, counts = np.unique(owners * 256 + found, return_counts=True)
-        hits: list[dict[int, float]] = [{} for _ in trails]
-        misses = [0.0] * len(trails)
-        for key, count in zip(keys.tolist(), counts.tolist(), strict=True):
-            index, number = divmod(key, 256)
-            if not number:
-                misses[index] = count / sizes[index]
-            elif number < 255:
-                hits[index][number - 1] = count / sizes[index]
-        return sum(misses[index] for index in riders) / max(len(riders), 1), shifts, hits
-
-    usual = [trail.shift(now_s, belt) for trail in trails]
-    best = attempt(usual)
-    if best[0] > 0.35 and any(trails[index].confirmed for index in riders):
-        options = [[shift * pace for shift in usual] for pace in _PACES[1:]]
+    # Everything rides the same belt, so look for one other step that suits them all.
+    options: list[list[complex]] = []
+    if any(trails[i].confirmed for i in riders):
+        options += [[shift * pace for shift in shifts] for pace in _PACES]
         options.append([belt * (now_s - trail.seen_s) for trail in trails])
-        other = min(map(attempt, options), key=lambda each: each[0])
-        if other[0] < best[0] / 2:
-            best = other
-    return best[1:]
+    elif len(riders) > 1:
+        lead = max((trails[i].blob for i in riders), key=lambda blob: (blob.whole, blob.area))
+        steps = [complex(*blob.centre) - complex(*lead.centre) for blob in blobs[:_MAX_GUESSES]]
+        options += [[step] * len(trails) for step in steps if abs(step) <= _MAX_FIRST_STEP * max(shape)]
+
+    def strays_under(option: list[complex]) -> float:
+        moves = [(trails[i].blob, option[i]) for i in riders]
+        return sum(_strayed(blob, shift, _hits(blob, shift, blobs), shape) for blob, shift in moves)
+
+    best = min(options, key=strays_under, default=None)
+    if best is None or strays_under(best) >= strays / 2:
+        return shifts, hits
+    return best, [_hits(trail.blob, shift, blobs) for trail, shift in zip(trails, best, strict=True)]
 
 
-def _claimed(trail: Trail, hits: dict[int, float], blobs: list[Blob]) -> list[int]:
+def _hits(earlier: Blob, shift: complex, blobs: list[Blob]) -> dict[int, int]:
+    x, y = whole_pixels(shift)
+    left, top, right, bottom = earlier.box[0] + x, earlier.box[1] + y, earlier.box[2] + x, earlier.box[3] + y
+    return {
+        number: shared
+        for number, blob in enumerate(blobs)
+        if blob.box[0] < right and blob.box[2] > left and blob.box[1] < bottom and blob.box[3] > top
+        if (shared := earlier.overlap(blob, (x, y)))
+    }
+
+
+def _strayed(earlier: Blob, shift: complex, hits: dict[int, int], shape: tuple[int, int]) -> float:
+    """The share of a moved blob that lands on nothing. One that has left the view is no evidence."""
+    centre = complex(*earlier.centre) + shift
+    if not (0 <= centre.real < shape[1] and 0 <= centre.imag < shape[0]):
+        return 0.3
+    return 1 - sum(hits.values()) / earlier.area
+
+
+def _claimed(trail: Trail, hits: dict[int, int], blobs: list[Blob]) -> list[int]:
     """The blob that a trail overlaps most, and others that lie within its shape: its fragments."""
     if not hits:
         return []
     main = max(hits, key=lambda number: hits[number])
     fragments = [
-        number
-        for number, share in hits.items()
-        if number != main and share * trail.blob.area >= 0.4 * blobs[number].area
+        number for number, shared in hits.items() if number != main and shared >= 0.4 * blobs[number].area
     ]
     whole = blobs[main]
     if not trail.confirmed:
@@ -155,7 +161,6 @@ def _claim_nearest(
             distance = abs(complex(*blob.centre) - expected)
             ratio = blob.area / trail.blob.area
             alike = (ratio > 0.4 or not blob.whole) and (ratio < 2.5 or not trail.blob.whole)
-            # What is on its way out cannot be what is coming in.
             if distance <= reach and alike and blob.look.partlike:
                 options.append((not trail.confirmed, distance, index, number))
     for *_, index, number in sorted(options):

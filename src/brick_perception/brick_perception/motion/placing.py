@@ -1,13 +1,15 @@
 """From pixels of the small view to pixels of the frame and to metres."""
 
+import math
+
 import cv2
 import numpy as np
 
-from brick_core.calibration import Calibration, project
+from brick_core.calibration import Calibration
 from brick_core.tracks import Box, Extent, Pixels, Track
 from brick_perception.motion.trail import Trail
 
-_PIXEL_CORNERS = np.array([[0, 0], [1, 0], [0, 1], [1, 1]])
+_INSTANT_S = 1e-3
 
 
 class Placer:
@@ -37,16 +39,19 @@ class Placer:
         box = Box(left, top, right - left, bottom - top)
         if self._to_belt is None:
             return Track(track_id, box, confirmed=trail.confirmed, cut_off=not blob.whole)
-        corners = (np.concatenate(blob.outlines) + _PIXEL_CORNERS).reshape(-1, 2)
-        instant_s = 1e-3
-        ahead = complex(*blob.centre) + (trail.velocity or 0) * instant_s
-        points = np.vstack([blob.centre, (ahead.real, ahead.imag), corners]) + np.array(
-            [shift.real, shift.imag]
-        )
-        places = project(self._to_belt, points)
-        (x_min, y_min), (x_max, y_max) = places[2:].min(axis=0).tolist(), places[2:].max(axis=0).tolist()
-        along, across = ((places[1] - places[0]) / instant_s).tolist()
-        velocity = None if trail.velocity is None else (along, across)
-        return Track(
-            track_id, box, Extent(x_min, x_max, y_min, y_max), velocity, trail.confirmed, not blob.whole
-        )
+        step = (trail.velocity or 0j) * _INSTANT_S
+        x, y = blob.centre
+        probes = np.array([[[x, y]], [[x + step.real, y + step.imag]], [[x + 0.5, y]], [[x, y + 0.5]]])
+        points = np.concatenate([probes, *blob.outlines]) + np.array([shift.real + 0.5, shift.imag + 0.5])
+        along, across = cv2.perspectiveTransform(points, self._to_belt)[:, 0].T.tolist()
+        extent = Extent(*_span(along), *_span(across))
+        velocity = ((along[1] - along[0]) / _INSTANT_S, (across[1] - across[0]) / _INSTANT_S)
+        known = trail.velocity is not None
+        return Track(track_id, box, extent, velocity if known else None, trail.confirmed, not blob.whole)
+
+
+def _span(places_m: list[float]) -> tuple[float, float]:
+    """An outline runs through the middles of its pixels; the probes before it tell what half a pixel adds."""
+    centre, _, right, down, *outline = places_m
+    rim_m = math.hypot(right - centre, down - centre)
+    return min(outline) - rim_m, max(outline) + rim_m

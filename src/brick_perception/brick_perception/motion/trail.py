@@ -87,13 +87,12 @@ class Trail:
 
     def _mean_velocity(self) -> complex:
         """Over the latest steps, less any that disagree with most, as after a wrong stamp or a stop."""
-        speeds = [step / time_s for step, time_s in self._steps]
-        typical = min(reversed(speeds), key=lambda one: sum(abs(one - other) for other in speeds))
-        agreeing = [
-            (step, time_s)
-            for step, time_s in self._steps
-            if abs(step - typical * time_s) <= 1.5 + 0.3 * abs(step)
-        ]
+        agreeing = list(self._steps)
+        latest = agreeing[-1][0] / agreeing[-1][1]
+        if not all(_agrees(step, latest * time_s) for step, time_s in agreeing):
+            speeds = [step / time_s for step, time_s in agreeing]
+            typical = min(reversed(speeds), key=lambda one: sum(abs(one - other) for other in speeds))
+            agreeing = [(step, time_s) for step, time_s in agreeing if _agrees(step, typical * time_s)]
         return sum(step for step, _ in agreeing) / sum(time_s for _, time_s in agreeing)
 
     def _begin_run(self) -> None:
@@ -112,6 +111,10 @@ class Trail:
 
 def whole_pixels(shift: complex) -> tuple[int, int]:
     return round(shift.real), round(shift.imag)
+
+
+def _agrees(step: complex, other: complex) -> bool:
+    return abs(step - other) <= 1.5 + 0.3 * abs(step)
 
 
 def _step(before: Blob, after: Blob, expected: complex, steadiness: float) -> complex:
