@@ -16,7 +16,7 @@ endif
 .PHONY: demo test lint accept bench setup setup-pi setup-controller build
 
 demo: .venv/line.done build
-	. tools/env.sh && python -m brick_bringup sim parts:=$(PARTS) lock_step:=true rate:=0
+	. tools/env.sh && python -m brick_bringup sim parts:=$(PARTS) lock_step:=true
 
 test: lint build
 	$(ISOLATED) python -m pytest

@@ -11,3 +11,5 @@ string category      # Detection.category; empty until it is named
 string colour        # Detection.colour; empty until it is named
 string bin           # Where it is headed
 string claimed_by    # Whoever has reserved it; empty if nobody has
+bool has_grasp       # False until it is named, and for a part with no mask
+Grasp grasp          # Where to grip it now; belt frame

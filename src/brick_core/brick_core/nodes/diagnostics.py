@@ -30,11 +30,13 @@ class Diagnostics:
 
     def report(self, summary: str) -> DiagnosticStatus:
         now_s = time.monotonic()
-        values = {f"{name}, worst (ms)": f"{worst_s * 1e3:.1f}" for name, worst_s in self._worst_s.items()}
-        for name, count in self.counts.items():
+        # Copied in one call each, since a worker thread may be adding to them.
+        counts, worst = dict(self.counts), dict(self._worst_s)
+        values = {f"{name}, worst (ms)": f"{worst_s * 1e3:.1f}" for name, worst_s in worst.items()}
+        for name, count in counts.items():
             values[name] = str(count)
             values[f"{name} a second"] = f"{(count - self._reported[name]) / (now_s - self._reported_s):.1f}"
-        self._worst_s, self._reported, self._reported_s = {}, self.counts.copy(), now_s
+        self._worst_s, self._reported, self._reported_s = {}, Counter(counts), now_s
         troubles = " ".join(filter(None, self._troubles.values()))
         return DiagnosticStatus(
             level=DiagnosticStatus.WARN if troubles else DiagnosticStatus.OK,

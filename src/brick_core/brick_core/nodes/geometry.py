@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
+from brick_core.detections import Grasp
 from brick_core.tracks import Box, Extent
 
 
@@ -67,6 +68,14 @@ def vector(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Vector3:
 
 def point(x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Point:
     return Point(x=float(x), y=float(y), z=float(z))
+
+
+def grasp_to_message(grasp: Grasp) -> msg.Grasp:
+    return msg.Grasp(point=point(*grasp[:3]), yaw=float(grasp.yaw_rad), opening=float(grasp.opening_m))
+
+
+def grasp_from_message(message: msg.Grasp) -> Grasp:
+    return Grasp(message.point.x, message.point.y, message.point.z, message.yaw, message.opening)
 
 
 def flat_pose(x_m: float, y_m: float, yaw_rad: float = 0.0, z_m: float = 0.0) -> Pose:

@@ -24,7 +24,7 @@ class Step:
     drained: bool = False
     """The source has no more frames."""
     settled: bool = False
-    """No part is still owed a sort event."""
+    """The run may end: no part is still owed a sort event, or the source gives up waiting."""
 
 
 @dataclass
@@ -38,7 +38,11 @@ class LockStep:
     """One node's link in the chain."""
 
     def __init__(
-        self, place: str, on_step: Callable[[Step], object], publish: Callable[[Progress], object]
+        self,
+        place: str,
+        upstream: str,
+        on_step: Callable[[Step], object],
+        publish: Callable[[Progress], object],
     ) -> None:
         self.step = Step(0, 0)
         """The step being handled, or else the last."""
@@ -46,7 +50,7 @@ class LockStep:
         self.acknowledged = dict.fromkeys(CHAIN, 0)
         """The last step heard of from each node."""
         self._place = place
-        self._upstream = CHAIN[CHAIN.index(place) - 1]
+        self._upstream = upstream
         self._on_step = on_step
         self._publish = publish
         self._inboxes: dict[str, _Inbox] = {}
@@ -92,7 +96,9 @@ class LockStep:
                 return
             self._announced.popleft()
             self._sent_upstream = sent
-            self.step = Step(message.step, stamp_from_message(message.stamp), message.drained, message.settled)
+            self.step = Step(
+                message.step, stamp_from_message(message.stamp), message.drained, message.settled
+            )
             for inbox, count in due:
                 while inbox.handled < count:
                     inbox.handled += 1

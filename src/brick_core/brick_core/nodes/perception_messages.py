@@ -3,7 +3,7 @@
 import numpy as np
 from brick_msgs import msg
 
-from brick_core.detections import Answer, Candidate, Detection, Grasp, Pose, Size
+from brick_core.detections import Answer, Candidate, Detection, Pose, Size
 from brick_core.nodes import geometry
 from brick_core.nodes.geometry import header, stamp_from_message, vector
 from brick_core.tracks import Crop, Track, TrackUpdate, Vector
@@ -127,28 +127,22 @@ def _detection_to_message(detection: Detection, frame_id: str) -> msg.Detection:
         message.mask = geometry.image_to_message(detection.mask.astype(np.uint8) * 255, message.header)
     if detection.pose:
         message.has_pose, message.pose = True, geometry.flat_pose(*detection.pose)
-    if grasp := detection.grasp:
-        message.has_grasp = True
-        message.grasp = msg.Grasp(
-            point=geometry.point(*grasp[:3]), yaw=float(grasp.yaw_rad), opening=float(grasp.opening_m)
-        )
+    if detection.grasp:
+        message.has_grasp, message.grasp = True, geometry.grasp_to_message(detection.grasp)
     return message
 
 
 def _detection_from_message(message: msg.Detection) -> Detection:
-    place, size, grasp = message.pose.position, message.size, message.grasp
+    place, size = message.pose.position, message.size
+    pose = Pose(place.x, place.y, geometry.yaw_from_message(message.pose.orientation))
     return Detection(
         stamp_ns=stamp_from_message(message.header.stamp),
         candidates=tuple(Candidate(each.part, each.score) for each in message.candidates),
         box=geometry.box_from_message(message.box),
         mask=geometry.image_from_message(message.mask) > 0 if message.mask.data else None,
-        pose=Pose(place.x, place.y, geometry.yaw_from_message(message.pose.orientation))
-        if message.has_pose
-        else None,
+        pose=pose if message.has_pose else None,
         size=Size(size.x, size.y, size.z) if message.has_size else None,
         velocity_mps=_velocity(message),
-        grasp=Grasp(grasp.point.x, grasp.point.y, grasp.point.z, grasp.yaw, grasp.opening)
-        if message.has_grasp
-        else None,
+        grasp=geometry.grasp_from_message(message.grasp) if message.has_grasp else None,
         **{name: getattr(message, name) for name in _DETECTION_FIELDS},
     )

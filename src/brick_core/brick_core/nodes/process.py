@@ -44,7 +44,7 @@ def run_node(make: Callable[[], StageNode[Any]]) -> NoReturn:
         finally:
             node.release()
             node.destroy_node()
-        status = node.exit_status or 0
+        status = node.interrupted_status if node.exit_status is None else node.exit_status
     except (InputError, OSError) as error:
         logger.error(str(error))
         status = REFUSED

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from brick_msgs import msg
 
-from brick_core.nodes.geometry import extent_to_message, header, stamp_from_message
+from brick_core.nodes.geometry import extent_to_message, grasp_to_message, header, stamp_from_message
 from brick_core.sorting import ActuatorCommand, BeltPart, BeltState, EncoderReading, Reason, SortEvent
 
 _EVENT_FIELDS = ("track_id", "detection_id", "bin", "part", "name", "category", "colour", "score", "unknown")
@@ -51,6 +51,8 @@ def parts_to_message(parts: Iterable[BeltPart], state: BeltState, frame_id: str)
                 y=float(part.y_m),
                 yaw=float(part.yaw_rad),
                 extent=extent_to_message(part.extent_m),
+                has_grasp=part.grasp is not None,
+                grasp=grasp_to_message(part.grasp) if part.grasp else msg.Grasp(),
                 **{name: getattr(part, name) for name in _PART_FIELDS},
             )
             for part in parts

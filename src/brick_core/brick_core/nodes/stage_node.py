@@ -3,14 +3,17 @@
 import time
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Any, ClassVar, Generic, TypeVar
 
 from brick_msgs.msg import Heartbeat
 from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.task import Future
 from rclpy.timer import Timer
 
 from brick_core.documents import Section
@@ -65,6 +68,7 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
 
     place: ClassVar[str]
     """In the lock-step chain."""
+    upstream: str
 
     def __init__(self, name: str, model: type[Settings]) -> None:
         super().__init__(name)
@@ -72,6 +76,8 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
         self.diagnostics = Diagnostics(self.get_fully_qualified_name(), self.warn)
         self.exit_status: int | None = None
         """Setting it ends the process."""
+        self.interrupted_status = 0
+        """The exit status after Ctrl-C."""
         self.steps: LockStep | None = None
         self.while_configured = ExitStack()
         self.while_active = ExitStack()
@@ -81,7 +87,7 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._active_since_s: float | None = None
         self._failure_status = 0
-        self._reports = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics_publisher = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(1.0, self._report, clock=self._steady)
 
     @property
@@ -125,18 +131,19 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
         steps = self.steps if stepped else None
         self._subscribe(topic, steps.hold(topic.name, handle) if steps else handle, steps is not None)
 
-    def serve(self, name: str, kind: Any, act: Callable[[Any], object]) -> None:
-        """A service that succeeds unless `act` raises InputError."""
+    def serve(self, name: str, kind: Any, act: Callable[[Any], object], *, slow: bool = False) -> None:
+        """A service that succeeds unless `act` refuses. A `slow` one acts in a thread, as the node works on."""
 
-        def respond(request: Any, response: Any) -> Any:
+        async def respond(request: Any, response: Any) -> Any:
             try:
-                act(request)
+                await self._in_thread(act, request) if slow else act(request)
                 response.success = True
-            except InputError as error:
+            except (InputError, OSError) as error:
                 response.message = str(error)
             return response
 
-        self.while_active.callback(self.destroy_service, self.create_service(kind, name, respond))
+        service = self.create_service(kind, name, respond, callback_group=MutuallyExclusiveCallbackGroup())
+        self.while_active.callback(self.destroy_service, service)
 
     def every(self, period_s: float, act: Callable[[], object], *, real_time: bool = False) -> Timer:
         timer = self.create_timer(period_s, act, clock=self._steady if real_time else None)
@@ -193,6 +200,16 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
             return TransitionCallbackReturn.FAILURE
         return TransitionCallbackReturn.SUCCESS
 
+    async def _in_thread(self, act: Callable[[Any], object], request: Any) -> None:
+        executor = self.executor
+        done = Future(executor=executor)
+        with ThreadPoolExecutor(1) as thread:
+            work = thread.submit(act, request)
+            work.add_done_callback(done.set_result)
+            work.add_done_callback(lambda _: executor.wake())
+            await done
+        work.result()
+
     def _configure(self) -> None:
         self.parameters.in_use = True
         self.while_configured.callback(setattr, self.parameters, "in_use", False)
@@ -204,7 +221,7 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
             qos = topics.PROGRESS.qos(subscribing=False, lock_step=True)
             publisher = self.create_publisher(topics.PROGRESS.kind, topics.PROGRESS.name, qos)
             self.while_active.callback(self.destroy_publisher, publisher)
-            self.steps = LockStep(self.place, self.on_step, publisher.publish)
+            self.steps = LockStep(self.place, self.upstream, self.on_step, publisher.publish)
             self._subscribe(topics.PROGRESS, self.steps.on_progress, lock_step=True)
         self.connect()
         self._active_since_s = time.monotonic()
@@ -223,4 +240,6 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
         if active and not clockless:
             self.check()
         status = self.diagnostics.report("Active" if active else "Not active")
-        self._reports.publish(DiagnosticArray(header=header(self.now_ns(), ""), status=[status]))
+        self._diagnostics_publisher.publish(
+            DiagnosticArray(header=header(self.now_ns(), ""), status=[status])
+        )

@@ -1,0 +1,57 @@
+"""One process of a launch, and what becomes of the launch when it exits."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+from ament_index_python import get_package_share_directory
+
+from brick_core.terminal import REFUSED
+
+RESPAWN_DELAY_S = 1.0
+MAX_RESPAWNS = 20
+_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+
+
+class Role(Enum):
+    LEADS = auto()
+    """The launch ends with it, and with its status."""
+    NEEDED = auto()
+    """The launch fails without it."""
+    RESPAWNS = auto()
+    OPTIONAL = auto()
+
+
+@dataclass(frozen=True)
+class Program:
+    package: str
+    executable: str
+    role: Role
+    parameters: Mapping[str, str | bool] = field(default_factory=dict)
+    remappings: Mapping[str, str] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()
+
+    def launch_status(self, status: int, respawns: int) -> int | None:
+        """The status with which this program's exit ends the launch; None if the launch goes on."""
+        if self.role is Role.LEADS:
+            return status if status >= 0 else 1
+        if self.role is Role.OPTIONAL:
+            return None
+        if status == REFUSED:
+            return REFUSED
+        return None if self.role is Role.RESPAWNS and respawns < MAX_RESPAWNS else 1
+
+
+def config_file(name: str) -> Path:
+    return Path(get_package_share_directory("brick_bringup"), "config", name)
+
+
+def environment(network: str) -> dict[str, str]:
+    """What each process gets beyond the launcher's own. A Fast DDS profile that the user has set is kept."""
+    # Threads that spin while they wait would cost more than the small arrays here take to compute.
+    variables = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "PYTHONUNBUFFERED": "1"}
+    if not any(map(os.environ.get, _PROFILE_VARIABLES)):
+        variables |= dict.fromkeys(_PROFILE_VARIABLES, str(config_file(f"fastdds-{network}.xml")))
+    return variables

@@ -1,0 +1,1 @@
+"""The camera, motion and detector nodes."""
