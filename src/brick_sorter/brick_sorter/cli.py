@@ -3,6 +3,7 @@
 import typer
 
 from brick_core import terminal
+from brick_sorter.commands.calibrate import calibrate
 from brick_sorter.commands.check import check
 from brick_sorter.commands.detect import detect
 from brick_sorter.commands.identify import identify
@@ -21,6 +22,7 @@ def brick() -> None:
 
 app.command()(sort)
 app.command()(record)
+app.command()(calibrate)
 app.command()(check)
 app.command()(detect)
 app.command()(identify)

@@ -12,10 +12,11 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from brick_core.boxes import box_iou
 from brick_core.documents import describe_problems
 from brick_core.errors import InputError
 from brick_core.tracks import Box, TrackUpdate
-from brick_sorter.matching import overlap, same_part
+from brick_sorter.matching import same_part
 from brick_sorter.observer import Observer
 from brick_sorter.records import Record
 
@@ -99,7 +100,7 @@ class Comparison(Observer):
             # A looped bag repeats each sighting, and each repeat waits for its own lap.
             if index in self._track_of or expected in tied or not expected.box:
                 continue
-            overlaps = [(overlap(expected.box, track.box), track.id) for track in update.tracks]
+            overlaps = [(box_iou(expected.box, track.box), track.id) for track in update.tracks]
             shared, track_id = max(overlaps, default=(0, 0))
             if shared:
                 self._track_of[index] = track_id

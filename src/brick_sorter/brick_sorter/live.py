@@ -24,7 +24,7 @@ class LivePipeline(Pipeline):
         with ThreadPoolExecutor(3) as pool:
             jobs = [pool.submit(job) for job in (self._watch, self._name, self._time_gates)]
             for job in jobs:
-                job.add_done_callback(lambda ended: ended.exception() and self.stop())
+                job.add_done_callback(lambda ended: self.stop() if ended.exception() else None)
             try:
                 while wait(jobs, HEARTBEAT_S).not_done:
                     yield from self._records.take()

@@ -82,7 +82,7 @@ class Recorder:
         if not self._writer:
             if self._folder.exists():
                 self._folder.rmdir()
-            # Version 8 is the newest whose metadata Humble and Jazzy both read.
+            # Version 9 changed how QoS is written, which releases before Jazzy cannot parse.
             self._writer = Writer(self._folder, version=8, storage_plugin=StoragePlugin.MCAP)
             self._writer.open()
         if topic not in self._connections:

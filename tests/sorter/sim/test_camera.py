@@ -43,7 +43,7 @@ def test_parts_are_drawn_where_they_are_and_leave_no_ghost(every):
 
 
 def test_noise_and_flicker_are_as_specified():
-    belt, camera, _ = next(frames(1))
+    _, camera, _ = next(frames(1))
     one, other = (camera.capture().image.astype(float) for _ in range(2))
     assert (one - other).std() / 2**0.5 == pytest.approx(3, rel=0.03)
     levels = [image[100:600, 900:].mean() for _, _, image in frames(25)]

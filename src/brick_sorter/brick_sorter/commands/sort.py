@@ -99,7 +99,13 @@ def sort(
         check_routes(machine, detector.catalogue)
     with ExitStack() as stack:
         rig = stack.enter_context(
-            open_rig(chosen, machine, settings=settings, driver=driver and driver.value, real_time=real_time)
+            open_rig(
+                chosen,
+                machine,
+                settings=settings,
+                driver=driver.value if driver else None,
+                real_time=real_time,
+            )
         )
         pipeline = (LivePipeline if rig.source.live else Pipeline)(rig, Fuser(detector), motion_settings)
         if ledger and not rig.driver:

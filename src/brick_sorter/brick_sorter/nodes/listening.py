@@ -72,7 +72,7 @@ class LiveTopic(Source):
         self._node.create_subscription(
             CompressedImage if kind.endswith("CompressedImage") else Image,
             topic,
-            self._messages.append,
+            lambda message: self._messages.append(message),  # rclpy cannot inspect a built-in.
             QoSProfile(depth=QUEUED_FRAMES, reliability=reliability),
         )
 

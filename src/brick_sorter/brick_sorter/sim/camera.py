@@ -114,7 +114,7 @@ class Camera:
         taps = np.arange(-math.ceil(blur_px / 2), math.ceil(blur_px / 2) + 1)
         moments = np.linspace(-blur_px / 2, blur_px / 2, 16)[:, None]
         kernel = np.maximum(1 - abs(taps - moments), 0).mean(axis=0, keepdims=True)
-        return cv2.filter2D(image, -1, kernel)
+        return np.asarray(cv2.filter2D(image, -1, kernel))
 
 
 def _near_view(part: TruePart, travel_m: float) -> bool:

@@ -76,7 +76,7 @@ def box_in_view(extent: Extent) -> Box | None:
 
 def _turned(points: NDArray[np.float64], angle_rad: float) -> NDArray[np.float64]:
     cos, sin = math.cos(angle_rad), math.sin(angle_rad)
-    return points @ np.array([[cos, sin], [-sin, cos]])
+    return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]))
 
 
 def _crossings(outline: NDArray[np.float64], y_m: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -4,13 +4,14 @@ from collections import deque
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from brick_core.boxes import box_iou
 from brick_core.catalogue import shipped_catalogue
 from brick_core.colours import colours, find_colour
 from brick_core.detections import Answer
 from brick_core.line_file import Line
 from brick_core.sorting import REJECT
 from brick_core.tracks import Box
-from brick_sorter.matching import overlap, same_part
+from brick_sorter.matching import same_part
 from brick_sorter.observer import Observer
 from brick_sorter.sim.belt import Belt
 from brick_sorter.sim.parts import PICKED, TruePart
@@ -105,7 +106,7 @@ class Scorer(Observer):
         """The part that best filled this box of the picture at that moment."""
         travel_m = self._belt.travel_at(stamp_ns)
         in_view = [(part, part.box(travel_m)) for part in (*self._ended, *self._belt.parts)]
-        overlaps = {part: overlap(box, true_box) for part, true_box in in_view if true_box}
+        overlaps = {part: box_iou(box, true_box) for part, true_box in in_view if true_box}
         return max((part for part in overlaps if overlaps[part]), key=overlaps.__getitem__, default=None)
 
     def _on_end(self, part: TruePart) -> None:
