@@ -13,11 +13,11 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from brick_core.boxes import box_iou, overlap
 from brick_core.catalogue import shipped_catalogue
 from brick_core.terminal import print_table
 from brick_core.tracks import Box
 from brick_perception.images import list_images, natural_order
-from brick_perception.inference.instances import box_iou, overlap
 from brick_sorter.matching import same_part
 
 RIGHT_PART_GOALS = {"belt-crops": 0.88, "belt-frames": 0.9, "phone": 0.8}

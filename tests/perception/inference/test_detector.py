@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
+from brick_core.boxes import box_iou
 from brick_core.calibration import Calibration
 from brick_core.catalogue import Catalogue
 from brick_core.errors import InputError
@@ -12,7 +13,7 @@ from brick_core.tracks import Box
 from brick_perception.bundle import Bundle
 from brick_perception.inference.detector import Detector
 from brick_perception.inference.geometry import CLEARANCE_M, Camera, place
-from brick_perception.inference.instances import Instance, box_iou
+from brick_perception.inference.instances import Instance
 from brick_perception.inference.views import CANVAS_GREY, cut_view
 from brick_perception.manifest import Manifest
 from brick_perception.teaching import teach

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from brick_core.boxes import box_iou, overlap
 from brick_core.tracks import Box
 
 SAME_OBJECT = 0.6
@@ -46,18 +47,6 @@ class Instance:
     def mask_within(self, box: Box) -> NDArray[np.bool_]:
         x, y = box.x - self.box.x, box.y - self.box.y
         return self.mask[y : y + box.height, x : x + box.width]
-
-
-def overlap(a: Box, b: Box) -> Box:
-    x, y = max(a.x, b.x), max(a.y, b.y)
-    right, bottom = min(a.x + a.width, b.x + b.width), min(a.y + a.height, b.y + b.height)
-    return Box(x, y, max(0, right - x), max(0, bottom - y))
-
-
-def box_iou(a: Box, b: Box) -> float:
-    both = overlap(a, b)
-    shared = both.width * both.height
-    return shared / max(1, a.width * a.height + b.width * b.height - shared)
 
 
 def distinct(instances: list[Instance]) -> list[Instance]:

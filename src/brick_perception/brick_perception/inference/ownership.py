@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from brick_core.boxes import box_iou
 from brick_core.tracks import Box
-from brick_perception.inference.instances import Instance, box_iou
+from brick_perception.inference.instances import Instance
 
 INSIDE = 0.7
 """The share of an object that lies in its track's box."""
