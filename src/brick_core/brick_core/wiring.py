@@ -47,7 +47,7 @@ class DcMotor(Section):
 class BuildHatMotor(Section):
     kind: Literal["buildhat"]
     port: Port
-    full_power: float = Field(1.0, ge=-1, le=1, description="Power at full speed; negative runs backwards")
+    full_speed: float = Field(100, ge=-100, le=100, description="In percent; negative runs backwards")
 
 
 class BuildHatAngle(Section):
@@ -85,7 +85,7 @@ class Hardware(Section):
     emergency_stop_pin: Pin | None = Field(None, description="A normally closed button to ground")
     enable: Switch | None = Field(None, description="On only while actuators may have power")
     watchdog_pin: Pin | None = Field(None, description="Toggles on every tick while actuators may have power")
-    buildhat_device: str = Field("/dev/serial0", description="The Build HAT's port; /dev/ttyAMA0 on a Pi 5")
+    buildhat_device: str = Field("/dev/serial0", description="The Build HAT's serial port")
 
     @model_validator(mode="after")
     def _check(self) -> "Hardware":
