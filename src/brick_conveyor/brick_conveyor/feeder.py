@@ -35,7 +35,8 @@ class FeederControl:
                     self.backlog += 1
                     if item.middle_m > self._overdue_m:
                         overdue.add(item)
-        level = self._level * math.exp(RECOVERY_PER_M * min(1.0, max(0.0, travel_m - self._travel_m)))
+        calm_m = 0.0 if overdue else min(1.0, max(0.0, travel_m - self._travel_m))
+        level = self._level * math.exp(RECOVERY_PER_M * calm_m)
         level *= CROWDED_FACTOR ** len(crowded - self._crowded) * LATE_FACTOR ** len(overdue - self._overdue)
         self._level = min(self._limits.rate, max(self._limits.min_rate, level))
         self._crowded, self._overdue, self._travel_m = crowded, overdue, travel_m

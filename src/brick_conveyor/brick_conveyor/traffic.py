@@ -102,7 +102,8 @@ class Traffic:
             elif item.owed and not item.answered and not evicted and now_ns - item.landed_ns < ANSWER_WAIT_NS:
                 continue
             if item.owed:
-                events += [item.event(each, item.verdict, now_ns) for each in item.detections or [None]]
+                named = [item.event(each, item.verdict, now_ns) for each in item.detections]
+                events += named or [item.event(None, item.verdict, now_ns)]
             item.reported = True
             if evicted or not item.in_view:
                 del self._items[item.track_id]

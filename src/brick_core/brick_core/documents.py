@@ -46,12 +46,11 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
-        if self.check_event(yaml.AliasEvent):
-            mark = self.get_mark()
-            raise yaml.MarkedYAMLError(
-                problem="write the value out: '*' aliases are not read", problem_mark=mark
-            )
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent) or event.tag:
+            problem = "write the plain value: '*' aliases and '!' tags are not read"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
         return super().compose_node(parent, index)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
@@ -75,7 +74,7 @@ for _tag, _pattern in {
 
 
 def read_document(path: Path, model: type[Model], max_bytes: int = MAX_DOCUMENT_BYTES) -> Model:
-    """Read a `.json` file as JSON and any other as YAML. Validators find the file's folder in their context."""
+    """Read a `.json` file as JSON and any other as YAML. Validators get the file's folder as context."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)

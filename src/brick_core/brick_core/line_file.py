@@ -8,9 +8,11 @@ from pydantic import (
     BeforeValidator,
     Discriminator,
     Field,
+    SerializerFunctionWrapHandler,
     Tag,
     ValidationInfo,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -24,7 +26,8 @@ REFERENCE_LINE = Path(__file__).with_name("reference_line.yaml")
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
 Names = Annotated[
-    tuple[Name, ...], BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value)
+    tuple[Name, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value),
 ]
 Place = Annotated[float, Field(ge=-20, le=20)]
 
@@ -82,6 +85,17 @@ class Route(Section):
     categories: Names = Field((), description="Categories of the catalogue")
     colours: Names = Field((), description="Colour names")
 
+    @field_validator("parts", "categories", "colours")
+    @classmethod
+    def _not_empty(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if not names:
+            raise ValueError("the list is empty. Fill it, or leave the key out to take every part")
+        return names
+
+    @model_serializer(mode="wrap")
+    def _without_empty_lists(self, serialise: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in serialise(self).items() if value}
+
 
 class Doubt(Section):
     min_category_score: float = Field(0.9, ge=0, le=1, description="Routes an unknown part by its category")
@@ -128,6 +142,11 @@ class Line(Section):
         if isinstance(self.calibration, Path):
             return read_document(self.calibration, Calibration)
         return self.calibration
+
+    @field_validator("bins", "doubt", "feeder", "timing", mode="before")
+    @classmethod
+    def _blank_is_default(cls, value: Any) -> Any:
+        return {} if value is None else value
 
     @field_validator("calibration")
     @classmethod
