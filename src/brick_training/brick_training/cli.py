@@ -5,6 +5,7 @@ import typer
 from brick_core.terminal import run
 from brick_training.commands.catalogue import catalogue
 from brick_training.commands.evaluate import evaluate
+from brick_training.commands.finetune import finetune
 from brick_training.commands.ldraw import ldraw
 from brick_training.commands.render import render
 from brick_training.commands.setup_blender import setup_blender
@@ -22,6 +23,7 @@ app.command()(ldraw)
 app.command()(setup_blender)
 app.command()(render)
 app.command()(train)
+app.command()(finetune)
 app.command()(evaluate)
 app.command()(catalogue)
 

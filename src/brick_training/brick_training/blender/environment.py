@@ -51,7 +51,7 @@ def set_up(python: str | None = None) -> None:
     own_python = folder / "bin" / "python"
     steps: dict[str, list[str | Path]] = {
         "make a virtual environment": [interpreter, "-m", "venv", "--clear", folder],
-        "install BlenderProc": [own_python, "-m", "pip", "install", "--no-compile", "-r", REQUIREMENTS],
+        "install BlenderProc": [own_python, "-m", "pip", "install", "-r", REQUIREMENTS],
         "load Blender, which needs the system's X11 and OpenGL libraries": [own_python, "-c", "import bpy"],
     }
     for purpose, command in steps.items():
