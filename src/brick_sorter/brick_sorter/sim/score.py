@@ -85,7 +85,7 @@ class Scorer(Observer):
         self.score = Score()
         self._belt, self._line = belt, line
         self._ended: deque[TruePart] = deque()
-        self._reported: set[int] = set()
+        self._reported: dict[int, tuple[str, str]] = {}
         belt.on_end.append(self._on_end)
 
     def on_answer(self, answer: Answer) -> None:
@@ -96,11 +96,10 @@ class Scorer(Observer):
             elif part.id in self._reported:
                 self.score.doubled += 1
             else:
-                self._reported.add(part.id)
-                truth = identity(part)
-                self.score.missed -= part in self._ended
-                self.score.right_part += same_part(detection.part, truth.part)
-                self.score.right_colour += detection.colour == truth.colour
+                self._reported[part.id] = (detection.part, detection.colour)
+                if part in self._ended:
+                    self.score.missed -= 1
+                    self._count_names(part)
 
     def match(self, box: Box, stamp_ns: int) -> TruePart | None:
         """The part that best filled this box of the picture at that moment."""
@@ -112,7 +111,10 @@ class Scorer(Observer):
     def _on_end(self, part: TruePart) -> None:
         score, wanted = self.score, self._acceptable_bins(part)
         score.parts += 1
-        score.missed += part.id not in self._reported
+        if part.id in self._reported:
+            self._count_names(part)
+        else:
+            score.missed += 1
         score.separable += part.separable
         if part.end in wanted:
             score.right += 1
@@ -125,7 +127,12 @@ class Scorer(Observer):
             score.wrong += 1
         self._ended.append(part)
         if len(self._ended) > _REMEMBERED_PARTS:
-            self._reported.discard(self._ended.popleft().id)
+            self._reported.pop(self._ended.popleft().id, None)
+
+    def _count_names(self, part: TruePart) -> None:
+        truth, (number, colour) = identity(part), self._reported[part.id]
+        self.score.right_part += same_part(number, truth.part)
+        self.score.right_colour += colour == truth.colour
 
     def _acceptable_bins(self, part: TruePart) -> list[str]:
         bins = [right_bin(identity(part), self._line)]
