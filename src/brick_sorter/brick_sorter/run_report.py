@@ -6,7 +6,7 @@ from collections import Counter
 from brick_core.terminal import print_json, print_table
 from brick_sorter.records import Record
 
-_ROW = "{id:>6} {time:>9} {part:<9} {name:<42.42} {colour:<18.18} {score:>5} {bin:<19} {reason}"
+_ROW = "{id:>5} {time:>8} {part:<7} {name:<30.30} {colour:<17.17} {score:>5} {bin:<18} {reason}"
 
 
 class RunReport:

@@ -20,7 +20,9 @@ def report_verdicts(verdicts: Sequence[Verdict], source: str, junit: Path | None
     ]
     if rows:
         counts = ", ".join(f"{count} {kind}" for kind, count in Counter(row[2] for row in rows).items())
-        print_table(("time", "part", "difference", "detail"), rows, f"Not as expected: {counts}", stderr=True)
+        print_table(
+            ("stamp", "part", "difference", "detail"), rows, f"Not as expected: {counts}", stderr=True
+        )
     else:
         print_table(("parts", "differences"), [(len(verdicts), 0)], "As expected", stderr=True)
     if junit:
