@@ -2,10 +2,10 @@ import math
 
 import numpy as np
 import pytest
-
 from tests.perception.rig import BLACK, BLUE, WHITE, Rig, Thing, count, last_crops, random_rig, track
 
 SKIN = (120, 150, 205)
+RIBS = [Thing(160 - 20 * i, 0, 4, 300, (125, 125, 125), kind="plain") for i in range(50)]
 
 
 def stopping(at, frames, speed=8):
@@ -115,6 +115,52 @@ CASES = {
     "camera looks along the belt": (
         Rig([Thing(), Thing(x=-280, y=20)], 70, slant=0.45, direction=math.pi / 2),
         2,
+    ),
+    "a crawling belt": (Rig([Thing(x=-180)], speed=0.4, frames=420), 1),
+    "camera wakes from black": (Rig([Thing(x=-240)], clutter=True, light=lambda i, rows: min(i / 6, 1)), 1),
+    "the light goes off for three frames": (
+        Rig(clutter=True, light=lambda i, rows: 0.02 if 24 <= i < 27 else 1),
+        1,
+    ),
+    "overexposed for a while": (
+        Rig(belt=(220, 220, 220), light=lambda i, rows: 1.4 if 20 <= i < 30 else 1),
+        1,
+    ),
+    "a coarse belt": (Rig([Thing(x=-300)], frames=70, texture=12), 1),
+    "a coarse belt, empty": (Rig([], texture=12), 0),
+    "a ribbed belt": (Rig([*RIBS, Thing(x=-300)], frames=70), 1),
+    "a ribbed belt, empty": (Rig(RIBS), 0),
+    "specks of dust": (
+        Rig([Thing(-200 - 30 * i, 9 * i - 40, 1, 1, BLACK, kind="plain") for i in range(8)], size=(640, 360)),
+        0,
+    ),
+    "a part under passing glare": (
+        Rig([Thing(), Thing(0, 0, 70, colour=WHITE, kind="glare", moved=lambda i, t: (0, 0, 0))]),
+        1,
+    ),
+    "a shadow passes over a part": (
+        Rig(
+            [
+                Thing(),
+                Thing(0, -260, 150, colour=(60, 60, 60), kind="glare", moved=lambda i, t: (0, 10 * i, 0)),
+            ]
+        ),
+        1,
+    ),
+    "a hand passes over a part": (Rig([Thing(x=-130), hand(0, -175, math.pi / 2)]), 1),
+    "a wheel turns beside the belt": (Rig([Thing(0, 70, 30, 8, BLACK, moved=lambda i, t: (0, 0, i / 3))]), 0),
+    "something shakes beside the belt": (Rig([Thing(0, 70, moved=lambda i, t: (6 * math.sin(i), 0, 0))]), 0),
+    "a part of two colours, one the belt's": (
+        Rig([Thing(length=48), Thing(length=3, colour=(150, 150, 150), kind="plain")]),
+        1,
+    ),
+    "a steady stream from the first frame": (
+        Rig([Thing(140 - 45 * i, 50 * (i % 3 - 1)) for i in range(14)], 85),
+        14,
+    ),
+    "a steady stream, stopping": (
+        Rig([Thing(-180 - 22 * i, 0, 12, 8) for i in range(14)], 80, speed=13, travel=stopping(25, 12, 13)),
+        14,
     ),
     "six frames in view": (Rig([Thing(x=-260), Thing(x=-480, y=30)], speed=55, frames=16), 2),
 }

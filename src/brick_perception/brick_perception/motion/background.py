@@ -19,6 +19,8 @@ _EDGE_SLACK = 0.25
 """Share of the scenery's own edges that shaking and compression may shift."""
 _RIM_LEVEL = 0.4
 """Share of the contrast nearby at which a blurred edge is cut, so that size does not depend on colour."""
+_NEW_SCENE = 0.4
+"""Share of the view that must change at once for the background to be learnt anew."""
 _MIN_UNCOVERED = 6
 
 
@@ -55,9 +57,13 @@ class Background:
         self._view = view
         self._lighting = Lighting(view, self._picture, covered)
         difference = self._difference(covered)
-        if not self.settled and self._lift_parts(difference, covered):
-            return self._difference(covered)
-        return difference
+        if cv2.countNonZero(difference.mask & ~covered) > _NEW_SCENE * covered.size:
+            # The camera has woken up or been knocked.
+            self.absorb(~covered)
+            self._survey()
+        elif self.settled or not self._lift_parts(difference, covered):
+            return difference
+        return self._difference(covered)
 
     def learn(self, difference: Difference, covered: MatLike) -> None:
         """Follow slow change, except under what differs and what is `covered`."""

@@ -22,10 +22,11 @@ _NEARBY = 13
 _BROAD_SHARE = 0.15
 _THREAD_SHARE = 0.35
 """Of the strongest contrast nearby, what broad and what thin shapes need."""
-_MAX_MISFIT = 0.55
+_MAX_MISFIT = 0.5
 _SOLID_CONTRAST = 35
-_MIN_BODY = 0.8
-"""Share of its contrast that a shape keeps when all that is under three pixels wide is taken away."""
+_MAX_HAIRLINE = 4.5
+_MIN_BODY = (0.5, 0.78)
+"""Share of its contrast that a stubby and a long shape must keep when detail under three pixels is removed."""
 _MIN_CRISPNESS = 0.3
 _MAX_SLENDERNESS = 32
 """Length over width. A 16-stud axle has 27; seams have more."""
@@ -79,7 +80,7 @@ class Blob:
         body = cv2.mean(cv2.dilate(floor, square(3)), self.mask)[0]
         length, width = sorted(cv2.minAreaRect(np.concatenate(self.outlines))[1], reverse=True)
         thickness = 2 * self.area / (sum(cv2.arcLength(outline, True) for outline in self.outlines) + 1)
-        hairline = thickness < 5 and body < _MIN_BODY * strength
+        hairline = thickness < _MAX_HAIRLINE and body < _MIN_BODY[length > 3.5 * thickness] * strength
         spanning = (self.cut[0] and self.cut[2]) or (self.cut[1] and self.cut[3])
         seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
         threshold = cv2.mean(self._difference.threshold[self.window])[0]
@@ -109,8 +110,9 @@ class Blob:
                 return False
             here.append(slice(start, stop))
             there.append(slice(start - move, stop - move))
-        patch = now[tuple(here)]
-        moved, still = (_misfit(patch, before[tuple(window)]) for window in (there, here))
+        # Fine detail changes with every fraction of a pixel that a part moves.
+        patch = cv2.blur(now[tuple(here)], (3, 3))
+        moved, still = (_misfit(patch, cv2.blur(before[tuple(each)], (3, 3))) for each in (there, here))
         return moved < min(_MAX_MISFIT, 0.75 * still)
 
     def is_ghost(self) -> bool:

@@ -14,8 +14,6 @@ _SPACING = 0.15
 _CANDIDATES = 3
 _STEADY = 0.85
 _MIN_MARGIN_PX = 8
-_HALF_SHARP = 12.0
-"""The spread of the Laplacian, in grey levels, at which a view counts as half sharp."""
 
 
 class ViewPicker:
@@ -63,11 +61,14 @@ class ViewPicker:
 
     def _consider(self, frame: Frame, track: Track, trail: Trail) -> None:
         x, y, width, height = track.box
-        patch = cv2.extractChannel(frame.image[y : y + height, x : x + width], 1)
-        detail = float(cv2.meanStdDev(cv2.Laplacian(patch, cv2.CV_16S))[1][0, 0])
-        quality = (
-            detail / (detail + _HALF_SHARP) * (0.5 + trail.steadiness / 2) * (0.3 if track.cut_off else 1)
+        patch = cv2.extractChannel(
+            frame.image[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2], 1
         )
+        detail, spread = (
+            cv2.meanStdDev(each)[1].item() for each in (cv2.Laplacian(patch, cv2.CV_16S, ksize=3), patch)
+        )
+        sharpness = detail / (detail + spread + 1)
+        quality = sharpness * (0.5 + trail.steadiness / 2) * (0.3 if track.cut_off else 1)
         # A whole view beats any other. Size counts too, as a part nears a slanted camera or comes into view.
         worth = (not track.cut_off, quality * trail.blob.area**0.5)
         if self._best and self._worth >= worth:
