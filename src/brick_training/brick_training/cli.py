@@ -4,7 +4,9 @@ import typer
 
 from brick_core.terminal import run
 from brick_training.commands.catalogue import catalogue
+from brick_training.commands.enrol import enrol
 from brick_training.commands.evaluate import evaluate
+from brick_training.commands.export import export
 from brick_training.commands.finetune import finetune
 from brick_training.commands.ldraw import ldraw
 from brick_training.commands.render import render
@@ -23,6 +25,8 @@ app.command()(ldraw)
 app.command()(setup_blender)
 app.command()(render)
 app.command()(train)
+app.command()(export)
+app.command()(enrol)
 app.command()(finetune)
 app.command()(evaluate)
 app.command()(catalogue)

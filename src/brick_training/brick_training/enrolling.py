@@ -1,0 +1,38 @@
+"""Adds parts to a bundle's gallery from their CAD models, with no training."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from brick_core.catalogue import Part
+from brick_core.terminal import progress
+from brick_perception.bundle import Bundle
+from brick_perception.inference.network import Network
+from brick_training.export.fast import pixels_of
+from brick_training.export.restoring import recogniser_and_gallery
+from brick_training.fast.prototypes import gallery_of
+from brick_training.ldraw import Mesh
+from brick_training.opengl.renderer import render_views
+from brick_training.photography.bank import ViewBank
+from brick_training.photography.dice import Dice
+
+VIEWS = 48
+
+
+def enrolled(bundle: Bundle, parts: Sequence[Part], meshes: Mapping[str, Mesh]) -> Bundle:
+    """A part's rows depend on nothing but its mesh, so the order of enrolment does not matter."""
+    graph, gallery = recogniser_and_gallery(bundle)
+    network = Network(graph, "recogniser", ("embedding", "colour"), torch.get_num_threads())
+    device = torch.device("cpu")
+
+    def embed(views: Tensor) -> Tensor:
+        return torch.from_numpy(np.concatenate([network(view[None])[0] for view in pixels_of(views)]))
+
+    for part in progress(parts, "Enrolling", len(parts)):
+        dice = Dice(device, 0)
+        bank = ViewBank([(part.number, render_views(meshes[part.number], VIEWS, dice.rng))], device)
+        gallery += gallery_of(embed, bundle.manifest.view_px, bank, [part.number], dice)
+    return replace(bundle, catalogue=bundle.catalogue.with_parts(parts), gallery=gallery)

@@ -1,0 +1,1 @@
+"""Trains the `fast` preset on rendered views."""
