@@ -58,6 +58,5 @@ def finetune(
     job = Job.of(bundle, pictures, settings, out, choose_device(device.value))
     write_bundle(tune_fast(job) if bundle.manifest.kind == "fast" else tune_paper(job), out)
     shutil.rmtree(job.work)
-    print(
-        f"{out} has learned from {sum(len(shot.boxes) for shot in job.shots)} parts in {len(pictures)} photos."
-    )
+    parts = sum(len(shot.boxes) for shot in job.shots)
+    print(f"{out} has learned from {parts} parts in {len(pictures)} photos.")

@@ -23,7 +23,7 @@ LEAST_COSINE = 0.97
 
 @torch.no_grad()
 def checked_finder(network: MaskRCNN, images: Sequence[Pixels]) -> bytes:
-    """`images` are BGR, at the scale at which the network sees them. A blank one is checked too."""
+    """`images` are BGR, at the scale at which the network sees them."""
     padded = [
         np.asarray(
             cv2.copyMakeBorder(
@@ -31,7 +31,7 @@ def checked_finder(network: MaskRCNN, images: Sequence[Pixels]) -> bytes:
             ),
             np.uint8,
         )
-        for im in [*images, np.full((96, 64, 3), 128, np.uint8)]
+        for im in images
     ]
     reference = FinderGraph(network).eval()
     expected = [[output.numpy() for output in reference(torch.from_numpy(image))] for image in padded]

@@ -7,16 +7,13 @@ import numpy as np
 import torch
 
 from brick_core.catalogue import Catalogue, shipped_catalogue
-from brick_core.errors import InputError
 from brick_core.terminal import progress
-from brick_core.tracks import Pixels
 from brick_perception.bundle import Bundle
 from brick_perception.inference.finder import LARGE_PX, scales
 from brick_training.datasets.rendering import render_dataset
 from brick_training.datasets.samples import Sample, image_tensor
-from brick_training.datasets.shards import read_manifest, shard_folders
-from brick_training.evaluation.agreement import checked_finder, checked_recogniser
-from brick_training.export.graphs import backbone_of, load_weights
+from brick_training.export.fast import exported_finder, exported_recogniser
+from brick_training.export.restoring import restored_finder, restored_recogniser
 from brick_training.fast.close_ups import close_ups
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
@@ -25,9 +22,8 @@ from brick_training.finetuning.job import Job
 from brick_training.finetuning.mixing import MixedTuning, Mixture
 from brick_training.finetuning.shots import part_view, window
 from brick_training.ldraw import load_mesh
-from brick_training.networks.finder import build_finder
 from brick_training.networks.recogniser import Recogniser
-from brick_training.opengl.renderer import OpenGL, read_views
+from brick_training.opengl.renderer import OpenGL
 from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 
@@ -43,13 +39,10 @@ VIEWS_AT_ONCE = 32
 
 def tune_fast(job: Job) -> Bundle:
     bundle, settings = job.bundle, job.settings
-    assert bundle.recogniser is not None
     targets = heads.Targets.of(job.categories, bundle)
-    data = settings.synthetic or _render(job)
-    if read_manifest(data).renderer != OpenGL.__name__:
-        raise InputError(f"A `fast` bundle mixes in OpenGL renders, which {data} does not hold.")
-    bank = ViewBank([views for shard in shard_folders(data) for views in read_views(shard)], job.device)
-    shares = label_shares(bank, {part.number for part in bundle.catalogue.parts})
+    bank = ViewBank.read(settings.synthetic or _render(job), job.device)
+    parts = {part.number for part in bundle.catalogue.parts}
+    shares = label_shares(bank, parts)
 
     def draw(rng: np.random.Generator) -> Mixture:
         rendered = scenes(bank, shares, WINDOWS, 160, 1, Dice(job.device, int(rng.integers(2**32))))
@@ -58,18 +51,13 @@ def tune_fast(job: Job) -> Bundle:
             "photos": [_window(job, rng) for _ in range(WINDOWS)],
         }
 
-    finder = build_finder(pretrained=False)
-    load_weights(finder, bundle.finder)
+    finder = restored_finder(bundle)
     finder.rpn.fg_bg_sampler.batch_size_per_image = 2 * REGIONS
     finder.roi_heads.fg_bg_sampler.batch_size_per_image = REGIONS
     job.run("finder", MixedTuning(finder, draw, settings.learning_rate, settings.seed), settings.steps)
 
     manifest, dice = bundle.manifest, Dice(job.device, settings.seed)
-    recogniser = Recogniser(
-        backbone_of(bundle.recogniser), manifest.view_px, len(manifest.colours), pretrained=False
-    )
-    load_weights(recogniser, bundle.recogniser)
-    recogniser.to(job.device)
+    recogniser = restored_recogniser(bundle).to(job.device)
     photos, classes = _photo_features(job, recogniser, dice.rng)
     labels = np.split(dice.rng.choice(len(shares), RENDER_VIEWS, p=shares), RENDER_VIEWS // VIEWS_AT_ONCE)
     batches = (close_ups(bank, some, manifest.view_px, dice).views for some in labels)
@@ -79,17 +67,8 @@ def tune_fast(job: Job) -> Bundle:
         "heads", heads.HeadTuning(recogniser, bundle, photos, targets, renders, settings.seed), heads.STEPS
     )
 
-    pictures = _pixels(torch.stack(scenes(bank, shares, 8, 256, 1, dice).images))
-    views = _pixels(close_ups(bank, labels[0], manifest.view_px, dice).views)
-    return replace(
-        bundle,
-        finder=checked_finder(finder, list(pictures)),
-        recogniser=checked_recogniser(recogniser.cpu(), views),
-    )
-
-
-def _pixels(images: torch.Tensor) -> Pixels:
-    return (images.flip(1).permute(0, 2, 3, 1) * 255).byte().contiguous().cpu().numpy()
+    graph = exported_finder(finder, bank, parts, dice)
+    return replace(bundle, finder=graph, recogniser=exported_recogniser(recogniser, bank, dice))
 
 
 def _render(job: Job) -> Path:
@@ -130,12 +109,9 @@ def _photo_features(
     parts *= int(np.clip(PHOTO_VIEWS // len(parts), 2, 32))
     groups = [parts[start : start + VIEWS_AT_ONCE] for start in range(0, len(parts), VIEWS_AT_ONCE)]
     batches = (
-        torch.stack(
-            [image_tensor(part_view(*part, network.view_px, rng).copy(), job.device) for part in group]
-        )
+        torch.stack([image_tensor(part_view(*part, network.view_px, rng), job.device) for part in group])
         for group in progress(groups, "Looking at photos", len(groups))
     )
     categories = job.categories
-    return heads.backbone_features(network, batches), [
-        categories.index(shot.categories[n]) for shot, n in parts
-    ]
+    classes = [categories.index(shot.categories[index]) for shot, index in parts]
+    return heads.backbone_features(network, batches), classes

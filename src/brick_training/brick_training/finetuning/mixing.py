@@ -32,7 +32,7 @@ class Tuning(Task):
 
 
 class MixedTuning(Tuning):
-    """`draw` gives a step's samples by kind. Renders keep the mask head in form where photos have only boxes."""
+    """`draw` gives a step's samples by kind. Where photos have only boxes, renders train the mask head."""
 
     def __init__(
         self,

@@ -95,7 +95,7 @@ def part_view(shot: Shot, index: int, side_px: int, rng: np.random.Generator) ->
     view = np.rot90(
         cut_view(shot.pixels, (left, top, right - left, bottom - top), side_px), int(rng.integers(4))
     )
-    return np.where((view == CANVAS_GREY).all(axis=2, keepdims=True), view, _relit(view, rng))
+    return np.where((view == CANVAS_GREY).all(axis=2, keepdims=True), view, _relit(view, rng)).copy()
 
 
 def _relit(pixels: Pixels, rng: np.random.Generator) -> Pixels:
