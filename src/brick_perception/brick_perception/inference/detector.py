@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from brick_core.calibration import Calibration
-from brick_core.detections import Detection
+from brick_core.detections import Detection, Size
 from brick_core.errors import InputError
 from brick_core.selection import select
 from brick_core.tracks import Box, Pixels
@@ -91,6 +91,8 @@ class Detector:
             if measured and not detection.unknown:
                 rest = self._judge.sizes.best_pose(verdict.part, measured)
             pose, size, grasp = place(instance, camera, rest.height_mm / 1000 if rest else None)
+            if rest:  # CAD knows a named part's size better than a mask does.
+                size = Size(rest.length_mm / 1000, rest.width_mm / 1000, size.height_m)
             detection = replace(detection, pose=pose, size=size if measured else None, grasp=grasp)
         return verdict._replace(detection=detection)
 

@@ -10,6 +10,8 @@ from brick_core.outline import Outline
 from brick_perception.inference.recogniser import Floats
 from brick_perception.manifest import Tuning
 
+WORST_FIT = 2.5
+"""In standard errors."""
 FEWEST_RULERS = 4
 """Sure parts from which a photo's scale is inferred."""
 LEAST_SCALE_ERROR = 0.04
@@ -46,10 +48,11 @@ class Sizes:
         return likelihoods
 
     def best_pose(self, part: Part, measured: Measurement) -> Rest | None:
-        if not part.poses:
+        """The likeliest of the part's poses, unless none has the measured outline."""
+        misfits = self._misfits(_table(part.poses), measured)
+        if not (misfits <= WORST_FIT**2).any():
             return None
-        odds = np.log([pose.probability for pose in part.poses])
-        return part.poses[int((odds - self._misfits(_table(part.poses), measured) / 2).argmax())]
+        return part.poses[int((np.log([pose.probability for pose in part.poses]) - misfits / 2).argmax())]
 
     def _misfits(self, table: Floats, measured: Measurement) -> Floats:
         """Squared standard errors, for each pose."""
