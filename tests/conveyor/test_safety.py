@@ -161,6 +161,14 @@ def test_an_encoder_that_disagrees_with_the_camera_stops_the_line(new_rig, scale
     assert not any(command.open_gates for command in rig.commands)
 
 
+def test_a_part_that_lay_past_the_view_at_the_start_reaches_no_sorted_bin(new_rig, kind):
+    rig = new_rig(kind)
+    rig.drop("axles", x_m=0.17, named_at_m=None)
+    rig.drop(x_m=0.145)
+    rig.drop(x_m=-0.1)
+    assert rig.finish() == [("reject", None), ("reject", "too_close"), ("pins", "sorted")]
+
+
 def test_tracks_without_metres_stop_the_line(new_rig):
     rig = new_rig()
     rig.run(1)

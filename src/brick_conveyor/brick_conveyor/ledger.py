@@ -28,6 +28,7 @@ CREATE TABLE IF NOT EXISTS parts (
     detection_id INTEGER NOT NULL, part TEXT NOT NULL, name TEXT NOT NULL, category TEXT NOT NULL,
     colour TEXT NOT NULL, score REAL, unknown INTEGER NOT NULL
 );
+CREATE INDEX IF NOT EXISTS kinds ON parts (part, colour, bin, reason, unknown, name, category, run, time_s);
 PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {VERSION};
 COMMIT;

@@ -14,6 +14,10 @@ MAX_EARLY_ANSWERS = 1000
 ANSWER_WAIT_NS = 5_000_000_000
 """How long a rejected part's event waits for its name."""
 MAX_SLIP_M = 0.015
+UNSEEN_ID = -1
+"""Stands for whatever already lay past the decision line when the controller started."""
+UNSEEN_REACH_M = 0.2
+"""A part that is this far behind it is in no danger from it."""
 
 
 class Traffic:
@@ -24,6 +28,7 @@ class Traffic:
         self._items: dict[int, Item] = {}
         self._early: dict[int, Answer] = {}
         self._stamp_ns = 0
+        self._unseen_m: float | None = None
         self.riding: list[Item] = []
         """What has not landed, furthest downstream first, as of the last `locate`."""
 
@@ -39,6 +44,8 @@ class Traffic:
             self._lose_view()
         self._stamp_ns = stamp_ns
         travel_m = self._odometer.travel_at(stamp_ns)
+        if self._unseen_m is None:
+            self._unseen_m = self._line.decision_line_m - travel_m
         seen = {track.id for track in update.tracks}
         for item in [item for item in self._items.values() if item.in_view and item.track_id not in seen]:
             item.in_view = False
@@ -113,7 +120,7 @@ class Traffic:
         travel_m, speed_mps = self._odometer.travel_at(now_ns), self._odometer.speed_mps
         parts = []
         for item in self._items.values():
-            if item.landed_ns is not None:
+            if item.landed_ns is not None or item.track_id == UNSEEN_ID:
                 continue
             extent = _shifted(item.extent_m, travel_m)
             middle = Pose((extent.x_min + extent.x_max) / 2, (extent.y_min + extent.y_max) / 2, 0.0)
@@ -151,6 +158,7 @@ class Traffic:
         item = self._items.get(track.id)
         if item is None:
             item = self._items[track.id] = Item(track.id, extent)
+            self._allow_for_unseen(extent)
             if track.id in self._early:
                 self.on_answer(self._early.pop(track.id))
         if track.confirmed and not item.confirmed:
@@ -165,6 +173,12 @@ class Traffic:
             item.slipping = item.slipping or min(shifts) > MAX_SLIP_M or max(shifts) < -MAX_SLIP_M
         item.extent_m, item.doubt_origin_m = extent, self._odometer.doubt_m
         item.in_view, item.lost = True, False
+
+    def _allow_for_unseen(self, extent: Extent) -> None:
+        if self._unseen_m is not None and extent.x_max > self._unseen_m - UNSEEN_REACH_M:
+            place = Extent(self._unseen_m, max(self._unseen_m, extent.x_max), 0.0, 0.0)
+            unseen = Item(UNSEEN_ID, place, self._odometer.doubt_m, in_view=False)
+            self._items.setdefault(UNSEEN_ID, unseen)
 
     def _replace_lost(self, extent: Extent) -> None:
         """A new track on a lost item's spot is the same part, and must not be counted twice."""

@@ -88,23 +88,39 @@ def read_document(path: Path, model: type[Model], max_bytes: int = MAX_DOCUMENT_
     try:
         return model.model_validate(values, context={"folder": path.absolute().parent})
     except ValidationError as error:
-        raise InputError(f"{path}: {describe_problems(error)}") from None
+        raise InputError(f"{path}: {describe_problems(error, values)}") from None
 
 
-def describe_problems(error: ValidationError) -> str:
-    """One line that names each offending key."""
+def describe_problems(error: ValidationError, values: Any = None) -> str:
+    """One line that names each offending key of `values`."""
     problems = []
     for problem in error.errors()[:MAX_PROBLEMS_SHOWN]:
-        place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
-        text = problem["msg"].removeprefix("Value error, ")
-        if problem["type"] == "missing":
-            text = "this key is missing"
-        elif problem["type"] == "extra_forbidden":
-            text = "unknown key"
-        elif problem["type"] != "value_error" and isinstance(problem["input"], str | int | float):
-            text += f", not {problem['input']!r:.60}"
-        problems.append(f"{place.removeprefix('.')}: {text}" if place else text)
+        place, text = _place(problem["loc"], values), problem["msg"].removeprefix("Value error, ")
+        match problem["type"], problem["input"]:
+            case "missing", _:
+                text = "this key is missing"
+            case "extra_forbidden", _:
+                text = "unknown key"
+            case "union_tag_not_found", _:
+                text = f"the key {problem['ctx']['discriminator']} is missing"
+            case "union_tag_invalid", _:
+                text = "{discriminator} is one of {expected_tags}, not {tag!r:.60}".format(**problem["ctx"])
+            case kind, str() | int() | float() as given if kind != "value_error":
+                text += f", not {given!r:.60}"
+        problems.append(f"{place}: {text}" if place else text)
     return "; ".join(problems)
+
+
+def _place(steps: tuple[int | str, ...], value: Any) -> str:
+    """The keys as typed. Pydantic puts a block's `kind` among them."""
+    place, entered = "", True
+    for step in steps:
+        if entered and isinstance(value, dict) and place and value.get("kind") == step:
+            entered = False
+            continue
+        place, entered = place + (f"[{step}]" if isinstance(step, int) else f".{step}"), True
+        value = value.get(step) if isinstance(value, dict) else None
+    return place.removeprefix(".")
 
 
 def _parse(data: bytes, path: Path) -> Any:
@@ -114,7 +130,8 @@ def _parse(data: bytes, path: Path) -> Any:
         raise InputError(f"{path}, line {error.lineno}: {error.msg}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: {error.problem}.") from None
+        problem = "indent with spaces, not tabs" if r"'\t'" in str(error.problem) else error.problem
+        raise InputError(f"{path}{line}: {problem}.") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError(f"{path} is not plain text. Save it as UTF-8.") from None
     except RecursionError:

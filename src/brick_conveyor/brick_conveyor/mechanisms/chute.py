@@ -8,9 +8,11 @@ from brick_conveyor.routing import rejected
 from brick_core.line_file import Chute, Line
 from brick_core.sorting import REJECT, Reason
 
-WAIT_COST = 1e6
+WAIT_COST = 1e4
 """A turn that the belt would have to wait for costs more than any number of rejects."""
-STEADY_BONUS = 1e-3
+SPILL_COST = 1e8
+"""A turn under the part that is about to fall costs more than any number of waits."""
+STEADY_BONUS = 1e-4
 """Breaks ties in favour of the last tick's plan."""
 
 
@@ -100,7 +102,7 @@ class TurningChute(Mechanism):
                     # A turn that was already planned has had its reaction time set aside.
                     wait_s = self._wait_s(target, place, pace.now_ns)
                     wait_s += 0.0 if place == planned else self._reaction_s
-                    cost, path = (WAIT_COST if place != target and wait_s > free_s else 0.0), ()
+                    cost, path = (SPILL_COST if place != target and wait_s > free_s else 0.0), ()
                 cost += (place != own) * len(item.detections) - (place == planned) * STEADY_BONUS
                 options[place] = cost, (*path, place)
             best, tail_m = options, min(tail_m, item.tail_m) if best else item.tail_m

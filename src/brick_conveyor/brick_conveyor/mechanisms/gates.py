@@ -98,7 +98,9 @@ class GateRow(Mechanism):
             )
             enough_m = gate.start_m if shut else gate.start_m + self._reach_m / 2 - self._margin_m
             for item in gate.serving:
-                if item.middle_m >= enough_m:
+                # A gate that must shut early has most likely taken what it was open for.
+                likely_m = (item.tail_m + item.nose_m) / 2 if blocked else item.middle_m
+                if likely_m >= enough_m:
                     item.landed_ns = pace.now_ns
         return not shut and any(item.landed_ns is None and item.tail_m < gate.end_m for item in near)
 
