@@ -151,7 +151,7 @@ def count(frames):
 
 
 def random_rig(seed):
-    """Any belt, light, speed, direction and picture size, with 0 to 4 parts that are in view for 6 to 70 frames."""
+    """Any belt, light, direction and picture size, with 0 to 4 parts in view for 6 to 70 frames."""
     rng = np.random.default_rng(seed)
     belts = [(235, 235, 235), (30, 30, 30), (140, 140, 140), (70, 140, 40), (170, 150, 215), (190, 120, 70)]
     belt = belts[rng.integers(len(belts))]

@@ -34,6 +34,12 @@ def test_extent_and_velocity_are_in_metres_along_the_belt(travel_deg):
         assert seen.velocity_mps == pytest.approx((0.198, 0), abs=0.005)
 
 
+def test_a_wide_calibrated_view_keeps_small_parts():
+    rig = Rig([Thing(length=3.5, width=2, kind="plain")], size=(1280, 720), frames=30, speed=14)
+    tracker = Tracker(calibration=Calibration.overhead(rig.size, 0.0005))
+    assert len(last_crops(track(rig.film(), tracker))) == 1
+
+
 def test_velocity_follows_a_stop():
     rig = Rig(travel=lambda index: 8 * min(index, 25))
     updates = track(rig.film(), Tracker(calibration=MILLIMETRES))

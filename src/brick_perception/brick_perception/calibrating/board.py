@@ -47,8 +47,8 @@ def write_board(path: Path) -> None:
     pen.polygon([(tip, level), (tip - 10 * mm, level - 4 * mm), (tip - 10 * mm, level + 4 * mm)], 0)
     pen.text((left, level - 8 * mm), "The belt runs this way", 0, font)
     advice = (
-        f"Print at 100% (actual size). The {SQUARES[0]} squares of a row measure {SQUARES[0] * SQUARE_MM} mm.\n"
-        "If they do not, give their true length to brick calibrate as --board-mm."
+        f"Print at 100% (actual size). A row of squares measures {SQUARES[0] * SQUARE_MM} mm.\n"
+        "If it does not, give its true length to brick calibrate as --board-mm."
     )
     pen.multiline_text((left, top + board.height + 2 * mm), advice, 0, font)
     with atomic_file(path) as partial:
@@ -71,4 +71,4 @@ class BoardFinder:
         # OpenCV's releases differ by half a pixel in what the detector returns; this function does not.
         stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 20, 0.01)
         refined = cv2.cornerSubPix(grey, corners.reshape(-1, 1, 2), (3, 3), (-1, -1), stop)
-        return refined.reshape(-1, 2).astype(np.float64) + 0.5, self._places_m[ids.ravel()]
+        return refined.reshape(-1, 2).astype(np.float64) + 0.5, self._places_m[ids.ravel().astype(int)]

@@ -39,7 +39,7 @@ def calibrate_from_part(frames: Iterable[Frame], part: Part, camera_height_m: fl
     if abs(shape - expected) > _MAX_SHAPE_ERROR * expected + 1.5 / length_px:
         raise InputError(
             f"The first thing that passed is {1 / shape:.1f} times as long as wide, but {part.name} is "
-            f"{1 / expected:.1f} times. Send that part alone, in a colour that stands out, with little shadow."
+            f"{1 / expected:.1f} times. Send that part alone, in a colour that stands out, in soft light."
         )
     # The top of a part is nearer to the lens than the belt is, and so looks larger.
     enlarged = 1 / (1 - pose.height_mm / 1000 / camera_height_m) if camera_height_m else 1

@@ -5,9 +5,8 @@ from functools import cache
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
-from brick_perception.motion.lighting import Lighting
+from brick_perception.motion.lighting import Array, Lighting
 
 _LEARN_EVERY = 3
 _LEARN_RATE = 0.12
@@ -25,23 +24,23 @@ _MIN_UNCOVERED = 6
 
 
 @cache
-def square(side: int) -> MatLike:
+def square(side: int) -> Array:
     return np.ones((side, side), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    mask: MatLike
-    contrast: MatLike
+    mask: Array
+    contrast: Array
     """Grey levels, in the colour that differs most."""
-    threshold: MatLike
-    seen: MatLike
-    expected: MatLike
+    threshold: Array
+    seen: Array
+    expected: Array
     """The background in this light."""
 
 
 class Background:
-    def __init__(self, view: MatLike, min_contrast: float) -> None:
+    def __init__(self, view: Array, min_contrast: float) -> None:
         self.settled = False
         """The belt has run for long enough that whatever never moved is scenery."""
         self._min_contrast = min_contrast
@@ -51,13 +50,13 @@ class Background:
         self._frames = 0
         self._survey()
 
-    def compare(self, view: MatLike, covered: MatLike) -> Difference:
+    def compare(self, view: Array, covered: Array) -> Difference:
         """`covered` marks where parts are expected."""
         self._frames += 1
         self._view = view
         self._lighting = Lighting(view, self._picture, covered)
         difference = self._difference(covered)
-        if cv2.countNonZero(difference.mask & ~covered) > _NEW_SCENE * covered.size:
+        if cv2.countNonZero(cv2.subtract(difference.mask, covered)) > _NEW_SCENE * covered.size:
             # The camera has woken up or been knocked.
             self.absorb(~covered)
             self._survey()
@@ -65,7 +64,7 @@ class Background:
             return difference
         return self._difference(covered)
 
-    def learn(self, difference: Difference, covered: MatLike) -> None:
+    def learn(self, difference: Difference, covered: Array) -> None:
         """Follow slow change, except under what differs and what is `covered`."""
         young = self._frames < 1 / _LEARN_RATE
         if not young and self._frames % _LEARN_EVERY:
@@ -73,8 +72,7 @@ class Background:
         rate = 1 / (self._frames + 1) if young else _LEARN_RATE
         usual = cv2.min(difference.contrast, difference.threshold)
         cv2.accumulateWeighted(usual, self._noise, rate * 0.7, ~covered)
-        hidden = cv2.dilate(difference.mask, square(5)) | covered
-        free = ~hidden
+        free = cv2.bitwise_not(cv2.bitwise_or(cv2.dilate(difference.mask, square(5)), covered))
         # What is hidden follows the light by exactly as much as the rest, so it never drifts away.
         change = np.add(cv2.mean(self._view, free)[:3], 0.1) / np.add(cv2.mean(self._picture, free)[:3], 0.1)
         target = cv2.copyTo(self._view, free, cv2.transform(self._picture, np.diag(change)))
@@ -84,12 +82,12 @@ class Background:
         else:
             self._refresh()
 
-    def absorb(self, mask: MatLike) -> None:
+    def absorb(self, mask: Array) -> None:
         """From now on, what is seen under `mask` is scenery."""
         cv2.copyTo(self._lighting.remove(self._view), cv2.dilate(mask, square(5)), self._mean)
         self._refresh()
 
-    def _difference(self, covered: MatLike) -> Difference:
+    def _difference(self, covered: Array) -> Difference:
         expected = self._lighting.apply(self._picture)
         signed = cv2.GaussianBlur(cv2.subtract(self._view, expected, dtype=cv2.CV_16S), (3, 3), 0)
         contrast = _strongest(cv2.convertScaleAbs(signed))
@@ -101,8 +99,8 @@ class Background:
         mask = cv2.compare(contrast, cv2.max(threshold, rim), cv2.CMP_GT)
         return Difference(mask, contrast, threshold, self._view, expected)
 
-    def _lift_parts(self, difference: Difference, covered: MatLike) -> bool:
-        """Take parts that were learnt as scenery out of the background, as soon as they uncover plain belt."""
+    def _lift_parts(self, difference: Difference, covered: Array) -> bool:
+        """Take parts that were learnt as scenery out of the background, once they uncover plain belt."""
         suspect = difference.mask & self._features & ~covered
         if cv2.countNonZero(suspect) < _MIN_UNCOVERED:
             return False
@@ -130,7 +128,7 @@ class Background:
 
     def _survey(self) -> None:
         """Find the background's own features, and what it would look like without them."""
-        height, width = self._noise.shape
+        height, width = self._view.shape[:2]
         smooth = cv2.blur(cv2.convertScaleAbs(self._mean), (3, 3))
         edges = _strongest(cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, square(3)))
         self._floor = cv2.max(cv2.convertScaleAbs(edges, alpha=_EDGE_SLACK), self._min_contrast)
@@ -139,7 +137,7 @@ class Background:
             mirrored = cv2.copyMakeBorder(coarse, 6, 6, 6, 6, cv2.BORDER_REFLECT)
             self._plain = cv2.resize(cv2.medianBlur(mirrored, 13)[6:-6, 6:-6], (width, height))
             self._standing_out = _strongest(cv2.absdiff(smooth, self._plain))
-            self._features = cv2.compare(self._standing_out, 1.5 * self._min_contrast, cv2.CMP_GT)
+            self._features = cv2.inRange(self._standing_out, 1.5 * self._min_contrast, 255.0)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -148,6 +146,6 @@ class Background:
         self._threshold = cv2.max(cv2.min(noise, _MAX_NOISE), self._floor)
 
 
-def _strongest(image: MatLike) -> MatLike:
+def _strongest(image: Array) -> Array:
     blue, green, red = cv2.split(image)
     return cv2.max(cv2.max(blue, green), red)

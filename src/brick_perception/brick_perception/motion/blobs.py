@@ -7,10 +7,10 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 from numpy.typing import NDArray
 
 from brick_perception.motion.background import Difference, square
+from brick_perception.motion.lighting import Array
 
 Points = NDArray[np.int32]
 
@@ -24,9 +24,10 @@ _THREAD_SHARE = 0.35
 """Of the strongest contrast nearby, what broad and what thin shapes need."""
 _MAX_MISFIT = 0.5
 _SOLID_CONTRAST = 35
+_MAX_STREAK = 6
 _MAX_HAIRLINE = 4.5
 _MIN_BODY = (0.5, 0.78)
-"""Share of its contrast that a stubby and a long shape must keep when detail under three pixels is removed."""
+"""Share of its contrast that a stubby and a long shape must keep without detail under three pixels."""
 _MIN_CRISPNESS = 0.3
 _MAX_SLENDERNESS = 32
 """Length over width. A 16-stud axle has 27; seams have more."""
@@ -55,7 +56,7 @@ class Blob:
         left, top = max(x - 2, 0), max(y - 2, 0)
         self.corner = (left, top)
         self.window = np.s_[top : y + height + 2, left : x + width + 2]
-        self.mask: MatLike = np.zeros_like(difference.mask[self.window])
+        self.mask: Array = np.zeros_like(difference.mask[self.window])
         cv2.drawContours(self.mask, outlines, -1, 255, cv2.FILLED, offset=(-left, -top))
         moments = cv2.moments(self.mask, binaryImage=True)
         self.area = moments["m00"]
@@ -68,7 +69,8 @@ class Blob:
         mine = self.mask[max(-y, 0) : max(height - y, 0), max(-x, 0) : max(width - x, 0)]
         if not mine.size:
             return 0
-        return cv2.countNonZero(mine & other.mask[max(y, 0) :, max(x, 0) :][: len(mine), : mine.shape[1]])
+        theirs = other.mask[max(y, 0) :, max(x, 0) :][: len(mine), : mine.shape[1]]
+        return cv2.countNonZero(cv2.bitwise_and(mine, theirs))
 
     @cached_property
     def look(self) -> Look:
@@ -81,13 +83,24 @@ class Blob:
         length, width = sorted(cv2.minAreaRect(np.concatenate(self.outlines))[1], reverse=True)
         thickness = 2 * self.area / (sum(cv2.arcLength(outline, True) for outline in self.outlines) + 1)
         hairline = thickness < _MAX_HAIRLINE and body < _MIN_BODY[length > 3.5 * thickness] * strength
+        streak = thickness < _MAX_STREAK and length > 6 * thickness and strength < _SOLID_CONTRAST
         spanning = (self.cut[0] and self.cut[2]) or (self.cut[1] and self.cut[3])
         seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
         threshold = cv2.mean(self._difference.threshold[self.window])[0]
         faint = peak < 1.5 * threshold
-        partlike = step >= _MIN_CRISPNESS * peak + threshold / 3 and not (hairline or seam or faint)
+        partlike = step >= _MIN_CRISPNESS * peak + threshold / 3 and not (
+            hairline or seam or faint or (streak and self._only_brighter())
+        )
         solid = partlike and strength >= _SOLID_CONTRAST
         return Look(partlike, solid)
+
+    def _only_brighter(self) -> bool:
+        """As where a crease catches the light. A faint part would have some shade of its own."""
+        darker = cv2.subtract(self._difference.expected[self.window], self._difference.seen[self.window])
+        return (
+            max(cv2.mean(darker, self.mask))
+            < 0.1 * cv2.mean(self._difference.contrast[self.window], self.mask)[0]
+        )
 
     def gap(self, other: "Blob") -> int:
         """Between the two boxes; negative where they overlap."""
@@ -124,14 +137,14 @@ class Blob:
         )
         return now < 0.6 * before
 
-    def paint(self, canvas: MatLike, shift: tuple[int, int] = (0, 0)) -> None:
+    def paint(self, canvas: Array, shift: tuple[int, int] = (0, 0)) -> None:
         cv2.drawContours(canvas, self.outlines, -1, 255, cv2.FILLED, offset=shift)
 
     def joined(self, others: Sequence["Blob"]) -> "Blob":
         return Blob([outline for each in (self, *others) for outline in each.outlines], self._difference)
 
     def shared_out(self, owners: Sequence[tuple["Blob", tuple[int, int]]], reach: int) -> list["Blob | None"]:
-        """Give each pixel to the nearest of these earlier blobs, moved by its shift, if that is within reach."""
+        """Give each pixel to the nearest of these earlier blobs, moved by its shift, if within reach."""
         distances = []
         for owner, (shift_x, shift_y) in owners:
             canvas = np.zeros_like(self.mask)
@@ -165,14 +178,14 @@ def find_blobs(difference: Difference) -> list[Blob]:
     return [Blob([outline], difference) for outline in outlines[:MAX_BLOBS]]
 
 
-def _misfit(one: MatLike, other: MatLike) -> float:
+def _misfit(one: Array, other: Array) -> float:
     """The sine of the angle between two patches: 0 if they differ only in strength."""
     first, second, apart = cv2.norm(one), cv2.norm(other), cv2.norm(one, other)
     cosine = (first**2 + second**2 - apart**2) / (2 * first * second + 1)
     return math.sqrt(max(1 - cosine**2, 0))
 
 
-def _outlines(mask: MatLike, offset: tuple[int, int]) -> list[Points]:
+def _outlines(mask: Array, offset: tuple[int, int]) -> list[Points]:
     outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE, offset=offset)
     # An outline runs through the middles of its pixels, and so misses half of each.
     return [

@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
-from cv2.typing import MatLike
 
 from brick_core.tracks import Pixels
 from brick_perception.motion.background import Background, square
 from brick_perception.motion.blobs import MAX_BLOBS, find_blobs
+from brick_perception.motion.lighting import Array
 from brick_perception.motion.matching import match
 from brick_perception.motion.settings import MotionSettings
 from brick_perception.motion.trail import Trail, whole_pixels
@@ -31,7 +31,7 @@ class Follower:
         self.belt = 0j
         """The velocity at which parts were last seen to ride, in view pixels a second."""
         self._settings = settings
-        self._shape = (view.shape[0], view.shape[1])
+        self._shape: tuple[int, int] = (view.shape[0], view.shape[1])
         self._background = Background(view, settings.min_contrast)
         self._frames = 0
 
@@ -62,14 +62,14 @@ class Follower:
             return abs(trail.travel) >= _SOLID_TRAVEL * max(self._shape)
         if trail.run_length < self._settings.confirm_frames or not trail.partlike:
             return False
-        side = self._shape[abs(trail.travel.real) > abs(trail.travel.imag)]
+        side = self._shape[1] if abs(trail.travel.real) > abs(trail.travel.imag) else self._shape[0]
         nose, tail = (edge / side for edge in trail.edge_travel())
+        if trail.from_start and trail.solid and not trail.turned and max(nose, tail) >= _DOUBTFUL_TRAVEL:
+            return True
         if trail.was_whole and self._with_belt(trail):
             return min(nose, tail) >= (_SOLID_TRAVEL if trail.solid else _FAINT_TRAVEL)
         if trail.turned and not trail.was_whole:
             return False
-        if trail.from_start:
-            nose = max(nose, tail)
         # A hand reaches in while its arm stays behind. So does an overlong beam, but that keeps on coming.
         return min(nose, tail) >= _DOUBTFUL_TRAVEL or (nose >= _ENDLESS_TRAVEL and self._with_belt(trail))
 
@@ -113,7 +113,7 @@ class Follower:
         if any(abs(trail.place) > max(self._shape) / 2 for trail in riders):
             self._background.settled = True
 
-    def _riding(self, now_s: float) -> MatLike:
+    def _riding(self, now_s: float) -> Array:
         """Where parts are now, with room for their shadows."""
         mask = np.zeros(self._shape, np.uint8)
         riders = [trail for trail in self.trails if _rides(trail)]

@@ -10,6 +10,8 @@ from brick_core.tracks import Box, Extent, Pixels, Track
 from brick_perception.motion.trail import Trail
 
 _INSTANT_S = 1e-3
+_COARSEST_M = 0.0012
+"""The largest view pixel that still shows an axle four pixels wide."""
 
 
 class Placer:
@@ -19,12 +21,14 @@ class Placer:
         self.frame_size = frame_size
         # By area, so that a view costs the same whatever the frame's proportions.
         shrink = max((frame_size[0] * frame_size[1] / (view_size_px**2 * 9 / 16)) ** 0.5, 1)
+        if calibration:
+            shrink = min(shrink, max(_COARSEST_M / calibration.metres_per_pixel, 1))
         self.view_size = (max(round(frame_size[0] / shrink), 2), max(round(frame_size[1] / shrink), 2))
         self._scale = (frame_size[0] / self.view_size[0], frame_size[1] / self.view_size[1])
         self._to_belt = calibration.matrix @ np.diag([*self._scale, 1]) if calibration else None
 
     def view(self, image: Pixels) -> Pixels:
-        """Reads four pixels for each that it keeps, which halves the noise at a fraction of a full average."""
+        """Reads four pixels for each that it keeps: half the noise, at far less cost than a full mean."""
         return np.asarray(cv2.resize(image, self.view_size, interpolation=cv2.INTER_LINEAR), dtype=np.uint8)
 
     def track(self, track_id: int, trail: Trail, shift: complex) -> Track:

@@ -15,6 +15,8 @@ from brick_perception.motion.settings import MotionSettings
 from brick_perception.motion.trail import Trail
 from brick_perception.motion.views import ViewPicker
 
+_log = logging.getLogger(__name__)
+
 MIN_FRAME_SIDE_PX = 16
 _LOOK_AHEAD = 1.5
 """Frames. More than one, so that an uneven step does not carry a part past its last chance."""
@@ -48,7 +50,7 @@ class Tracker:
         calibration: Calibration | None = None,
         decision_line_m: float | None = None,
         first_id: int = 1,
-        warn: Callable[[str], None] = logging.getLogger(__name__).warning,
+        warn: Callable[[str], None] = _log.warning,
     ) -> None:
         self._settings = settings or MotionSettings()
         self._calibration = calibration

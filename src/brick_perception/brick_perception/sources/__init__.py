@@ -13,13 +13,15 @@ from brick_perception.sources.settings import SourceSettings
 
 __all__ = ["Source", "SourceSettings", "open_source"]
 
+_log = logging.getLogger(__name__)
+
 _BAG_SUFFIXES = (".mcap", ".db3", ".zstd", ".bag")
 
 
 def open_source(
     spec: str | Path,
     settings: SourceSettings | None = None,
-    warn: Warn = logging.getLogger(__name__).warning,
+    warn: Warn = _log.warning,
 ) -> Source:
     """Open a camera (`0`, `/dev/video0`), a video, an image or a folder of them, or a bag."""
     settings = settings or SourceSettings()
@@ -32,9 +34,7 @@ def open_source(
         raise InputError(
             f"{str(spec)!r} does not exist. Give a camera, a video, a folder of images or a bag."
         )
-    if any(file.suffix in _BAG_SUFFIXES and file.is_file() for file in (path, *path.glob("*"))) and not (
-        path.is_dir() and list_images(path) and not (path / "metadata.yaml").exists()
-    ):
+    if _is_bag(path):
         # Loading the message definitions is slow, so only bags pay for it.
         from brick_perception.sources.bag import Bag
 
@@ -44,3 +44,11 @@ def open_source(
     if path.suffix.lower() in SUFFIXES:
         return ImageFiles(str(path), [path], settings, warn)
     return Video(path, settings, warn)
+
+
+def _is_bag(path: Path) -> bool:
+    if not path.is_dir():
+        return path.suffix in _BAG_SUFFIXES
+    stored = any(file.suffix in _BAG_SUFFIXES and file.is_file() for file in path.iterdir())
+    # A killed recording has no metadata.yaml, and a folder of images may hold a stray bag.
+    return stored and ((path / "metadata.yaml").exists() or not list_images(path))
