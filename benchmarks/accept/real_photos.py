@@ -14,7 +14,6 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from brick_core.boxes import box_iou, overlap
-from brick_core.catalogue import shipped_catalogue
 from brick_core.terminal import print_table
 from brick_core.tracks import Box
 from brick_perception.images import list_images, natural_order
@@ -51,7 +50,7 @@ def identify(by_label, model):
     records = brick("identify", *(path for paths in by_label.values() for path in paths), *model)
     for record in records:
         record["truth"] = Path(record["image"]).parent.name
-        record["right"] = same_part(record["part"], record["truth"], shipped_catalogue())
+        record["right"] = same_part(record["part"], record["truth"])
     return records
 
 

@@ -45,7 +45,7 @@ def teach(bundle: Bundle, photos: Iterable[tuple[str, Pixels]]) -> Bundle:
         if label not in labels:
             catalogue = _with_label(catalogue, label.strip())
         labels.append(label)
-        embeddings.append(recogniser.embed(image, detector.subject(image).box)[0])
+        embeddings.append(recogniser.embed(image, detector.identify(image).box)[0])
     if not labels:
         raise InputError("There are no photos to learn from.")
     return replace(bundle, catalogue=catalogue, gallery=bundle.gallery + Gallery.of(embeddings, labels, True))

@@ -85,6 +85,11 @@ def test_identify_takes_the_prominent_part_or_else_the_whole_picture(detector, p
         assert (nothing.box, nothing.unknown) == ((0, 0, *size), True)
 
 
+def test_identify_passes_over_a_hand(detector, paint):
+    photo = paint(SIZE, ("finger", (200, 100, 300, 200)), ("plate", (60, 350, 80, 40)))
+    assert detector.identify(photo).part == "3023b"
+
+
 def test_a_part_list_sets_numbers_colours_and_what_is_unknown(bundle, paint, tmp_path):
     (tmp_path / "kit.csv").write_text("Part,Color\n3023,Light Gray\n")
     detector = Detector(bundle, tmp_path / "kit.csv")

@@ -1,7 +1,7 @@
 """Finds and names the parts in a picture."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,6 +22,8 @@ from brick_perception.inference.sizes import FEWEST_RULERS, Measurement, infer_s
 
 EMPTY = 0.5
 """An object is dropped from this probability of being bare belt or a hand."""
+CLEAR_SCORE = 0.9
+MAX_SUBJECTS = 3
 RULER_SCORE = 0.85
 SLANT_LEAN = 0.7
 """The lean allowed in a photo from an unknown angle."""
@@ -53,12 +55,15 @@ class Detector:
         return sorted((v.detection for v in verdicts if v.emptiness < EMPTY), key=lambda found: -found.score)
 
     def identify(self, image: Pixels) -> Detection:
-        """The one part that a picture shows."""
-        instance = self.subject(image)
-        return self.judge(instance, self.recogniser.weigh(image, [instance])[0]).detection
+        """The one part that a picture shows: a clear, large, central one, or else the whole picture."""
+        for instance in self._subjects(image):
+            verdict = self.judge(instance, self.recogniser.weigh(image, [instance])[0])
+            if verdict.emptiness < EMPTY:
+                break
+        return verdict.detection
 
-    def subject(self, image: Pixels) -> Instance:
-        """The object that a picture is of: a clear, large, central one, or else the whole picture."""
+    def _subjects(self, image: Pixels) -> Iterator[Instance]:
+        """What the picture may be of, likeliest first. A full search runs only if a glance is not enough."""
         height, width = image.shape[:2]
 
         def prominence(instance: Instance) -> float:
@@ -68,9 +73,10 @@ class Detector:
 
         best = max(self.finder.glance(image), key=prominence, default=None)
         plain_px = SMALL_PX * max(height, width) / self.manifest.finder_px
-        if best is None or best.score < 0.9 or max(best.box[2:]) < plain_px:
-            best = max(self.finder.search(image), key=prominence, default=best)
-        return best or Instance(Box(0, 0, width, height), 0.0)
+        if best and best.score >= CLEAR_SCORE and max(best.box[2:]) >= plain_px:
+            yield best
+        yield from sorted(self.finder.search(image), key=prominence, reverse=True)[:MAX_SUBJECTS]
+        yield Instance(Box(0, 0, width, height), 0.0)
 
     def judge(
         self,

@@ -36,11 +36,7 @@ class Camera(NamedTuple):
 
 def outline_of(instance: Instance, camera: Camera | None = None) -> Outline:
     """In metres, or in pixels where there is no camera."""
-    middles = cv2.convexHull(instance.contour.astype(np.float32))
-    # A mask reaches half a pixel beyond the middles of its outer pixels.
-    rim = middles + np.array([(0.5, 0), (0, 0.5), (-0.5, 0), (0, -0.5)], np.float32)
-    hull = cv2.convexHull(rim.reshape(-1, 2))[:, 0].astype(np.float64)
-    return measure_outline(project(camera.to_belt, hull) if camera else hull)
+    return measure_outline(project(camera.to_belt, instance.hull) if camera else instance.hull)
 
 
 def measurement(instance: Instance, camera: Camera) -> Measurement:

@@ -41,6 +41,14 @@ class Instance:
         contours, _ = cv2.findContours(self.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
         return np.asarray(np.concatenate(contours)[:, 0] + np.add(self.box[:2], 0.5), np.float64)
 
+    @cached_property
+    def hull(self) -> NDArray[np.float64]:
+        """[N,2] corners, in the picture."""
+        middles = cv2.convexHull(self.contour.astype(np.float32))
+        # A mask reaches half a pixel beyond the middles of its outer pixels.
+        rim = middles + np.array([(0.5, 0), (0, 0.5), (-0.5, 0), (0, -0.5)], np.float32)
+        return cv2.convexHull(rim.reshape(-1, 2))[:, 0].astype(np.float64)
+
     def area_within(self, box: Box) -> int:
         return int(np.count_nonzero(self.mask_within(overlap(self.box, box))))
 
