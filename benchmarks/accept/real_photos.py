@@ -103,7 +103,7 @@ def _share_inside(box, other):
 
 def share(name, measure, count, total, goal, at_most=False):
     value = count / max(total, 1)
-    met = value <= goal if at_most else value >= goal
+    met = total > 0 and (value <= goal if at_most else value >= goal)
     return name, measure, f"{value:.1%}", f"{count} of {total}", f"{'at most ' * at_most}{goal:.0%}", met
 
 
