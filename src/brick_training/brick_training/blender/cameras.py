@@ -25,7 +25,8 @@ def on_shell(rng: np.random.Generator, radii: tuple[float, float], lowest_deg: f
     """A point spread evenly over the directions above `lowest_deg` of elevation."""
     up, azimuth = rng.uniform(np.sin(np.radians(lowest_deg)), 1), rng.uniform(0, 2 * np.pi)
     level = np.sqrt(1 - up**2)
-    return rng.uniform(*radii) * np.array([level * np.cos(azimuth), level * np.sin(azimuth), up])
+    direction = [level * np.cos(azimuth), level * np.sin(azimuth), up]
+    return np.array(direction) * float(rng.uniform(*radii))
 
 
 def looking_at(position: Matrix, target: Matrix, roll_rad: float) -> Matrix:
@@ -55,7 +56,7 @@ def belt_camera(calibration: Calibration) -> tuple[Matrix, Matrix]:
         lens = intrinsics(width, height, focal_length * width)
         _, turn, shift = cv2.solvePnP(points, pixels, lens, np.zeros(4))
         error_px = np.abs(cv2.projectPoints(points, turn, shift, lens, np.zeros(4))[0][:, 0] - pixels).max()
-        place = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
+        place = np.asarray(-cv2.Rodrigues(turn)[0].T @ shift.ravel(), np.float64)
         known_m = calibration.camera_height_m
         oddness = abs(place[2]) / 100 / known_m if known_m else focal_length / FOCAL_LENGTH
         return float(error_px + abs(np.log(oddness)) * (10 if known_m else 0.5)), place

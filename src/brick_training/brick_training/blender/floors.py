@@ -112,7 +112,8 @@ def _tiles(rng: np.random.Generator) -> Map:
 
 def _fabric(rng: np.random.Generator) -> Map:
     thread = np.sin(2 * np.pi * _ramp(int(rng.integers(80, 240))))
-    return 0.55 + 0.25 * np.outer(thread, thread) + 0.1 * _noise(rng, 0.8, 12) + 0.1 * _noise(rng, 0.8, 12).T
+    weave = 0.55 + 0.25 * np.outer(thread, thread)
+    return np.asarray(weave + 0.1 * _noise(rng, 0.8, 12) + 0.1 * _noise(rng, 0.8, 12).T)
 
 
 def _plaster(rng: np.random.Generator) -> Map:

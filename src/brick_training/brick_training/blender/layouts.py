@@ -118,4 +118,5 @@ def _lit(
 
 def _tint(rng: np.random.Generator, spread: float) -> Matrix:
     """Mostly warm or cool, as real lamps are."""
-    return np.exp(rng.normal(0, spread) * np.array([1, 0, -1.4]) + rng.normal(0, spread / 4, 3))
+    warmth = rng.normal(0, spread) * np.array([1, 0, -1.4])
+    return np.asarray(np.exp(warmth + rng.normal(0, spread / 4, 3)))

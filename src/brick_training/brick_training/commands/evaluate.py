@@ -31,12 +31,10 @@ def evaluate(
     json: Annotated[bool, typer.Option("--json", help="Print one JSON line for each set.")] = False,
 ) -> None:
     """Score a bundle or a results file with mask AP50 and the Brickognize paper's metric."""
-    import os
 
     from brick_core.errors import InputError
     from brick_core.terminal import print_json, print_table
     from brick_perception.bundle import read_bundle
-    from brick_perception.inference.detector import Detector
     from brick_training.datasets.coco import coco_file_in, read_coco, read_pictures
     from brick_training.evaluation.classes import ignoring
     from brick_training.evaluation.detections import detect_all, read_results
@@ -60,7 +58,7 @@ def evaluate(
         else:
             pictures = ignoring(read_pictures(path), ignore or [])
             expected = catalogue or ("paper" if of_paper else "all")
-            found = detect_all(Detector(read_bundle(model), expected, os.cpu_count() or 1), pictures)
+            found = detect_all(read_bundle(model), expected, pictures)
         scores = scored[name] = score(pictures, found)
         typer.echo(headline(scores), err=True)
         if json:

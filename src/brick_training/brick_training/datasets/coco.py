@@ -5,15 +5,15 @@ import math
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pycocotools import mask as coco_mask
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from brick_core.colours import find_colour
 from brick_core.documents import describe_problems
 from brick_core.errors import InputError
-from brick_training.datasets.masks import MAX_SIDE_PX, Coordinate, Rle, Segmentation, mask_from
+from brick_training.datasets.masks import Coordinate, Rle, Runs, Segmentation, Side, mask_from
 from brick_training.datasets.shards import MANIFEST, shard_folders
 from brick_training.datasets.writer import ANNOTATIONS
 
@@ -66,8 +66,8 @@ class _Entry(BaseModel):
 class _Image(_Entry):
     id: int | str
     file_name: str = ""
-    width: Annotated[int, Field(ge=0, le=MAX_SIDE_PX)] | None = None
-    height: Annotated[int, Field(ge=0, le=MAX_SIDE_PX)] | None = None
+    width: Side | None = None
+    height: Side | None = None
 
 
 class _Category(_Entry):
@@ -180,9 +180,12 @@ def _category(entry: _Category) -> Category:
 
 
 def _annotation(entry: AnnotationEntry, picture: Picture, category: Category) -> Annotation:
-    if entry.segmentation and not picture.width * picture.height:
+    shape = picture.height, picture.width
+    if 0 in shape and isinstance(entry.segmentation, Runs):
+        shape = entry.segmentation.size
+    if entry.segmentation and 0 in shape:
         raise ValueError("its image has no width and height")
-    mask = mask_from(entry.segmentation, picture.height, picture.width)
+    mask = mask_from(entry.segmentation, *shape)
     if entry.bbox:
         x, y, width, height = entry.bbox
     elif mask:

@@ -11,11 +11,12 @@ from pydantic import BaseModel, Field
 MAX_SIDE_PX = 30_000
 
 Rle = dict[str, Any]
+Side = Annotated[int, Field(ge=0, le=MAX_SIDE_PX)]
 Coordinate = Annotated[float, Field(ge=-MAX_SIDE_PX, le=2 * MAX_SIDE_PX)]
 
 
 class Runs(BaseModel):
-    size: tuple[int, int]
+    size: tuple[Side, Side]
     counts: str | list[int]
 
 

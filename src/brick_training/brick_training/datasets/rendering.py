@@ -1,11 +1,12 @@
 """Renders the shards that a data set still lacks, in local processes or on a Ray cluster."""
 
+import logging
 import multiprocessing
 import os
 import tempfile
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from brick_core.atomic import atomic_folder
@@ -39,6 +40,8 @@ def _in_processes(renderer: Renderer, out: Path, todo: list[int], workers: int) 
     try:
         for future in as_completed([pool.submit(_render_here, index, out) for index in todo]):
             yield future.result()
+    except BrokenExecutor:
+        raise InputError("A worker died, perhaps for lack of memory. Repeat the command to resume.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -68,7 +71,7 @@ def _on_ray(renderer: Renderer, out: Path, todo: list[int], address: str) -> Ite
     except ImportError as error:
         raise InputError("Rendering on a cluster needs Ray: install brick-sorter[cluster].") from error
     try:
-        ray.init(address=address, logging_level="error")
+        ray.init(address=address, logging_level=logging.ERROR)
     except (ConnectionError, ValueError) as error:
         raise InputError(f"No Ray cluster answers at {address}: {error}") from error
     try:

@@ -1,5 +1,6 @@
 """The detections to score: a bundle's, or those of a results file."""
 
+import os
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
@@ -10,7 +11,9 @@ from brick_core.catalogue import shipped_catalogue
 from brick_core.detections import Detection
 from brick_core.errors import InputError
 from brick_core.terminal import progress
+from brick_perception.bundle import Bundle
 from brick_perception.inference.detector import Detector
+from brick_perception.inference.finder import RIVAL_SCORE
 from brick_training.datasets.coco import (
     Annotation,
     AnnotationEntry,
@@ -26,10 +29,15 @@ from brick_training.datasets.photos import find_photo, read_photo, shared_ending
 from brick_training.evaluation.classes import ClassMatcher
 
 
-def detect_all(detector: Detector, pictures: list[Picture]) -> list[list[Annotation]]:
+def detect_all(bundle: Bundle, catalogue: str, pictures: list[Picture]) -> list[list[Annotation]]:
     """As `brick detect` answers. An `unknown` counts as its best guess."""
     for picture in pictures:
         find_photo(picture)
+    if bundle.manifest.kind == "paper":
+        # The paper's figures count every detection that torchvision keeps.
+        tuning = bundle.manifest.tuning.model_copy(update={"find_score": RIVAL_SCORE})
+        bundle = replace(bundle, manifest=bundle.manifest.model_copy(update={"tuning": tuning}))
+    detector = Detector(bundle, catalogue, os.cpu_count() or 1)
     matcher = ClassMatcher(pictures, detector.catalogue)
     found = []
     for picture in progress(pictures, "Detecting", len(pictures)):

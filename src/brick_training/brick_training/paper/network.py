@@ -2,6 +2,7 @@
 
 import pickle
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import SafetensorError
@@ -91,7 +92,7 @@ def _read(path: Path) -> dict[str, Tensor]:
     if not path.is_file():
         raise InputError(f"--weights takes coco, imagenet, none or a file, and there is no file {path}.")
     try:
-        state = (
+        state: Any = (
             load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
         )
         # torchvision's reference scripts save the weights under `model`, and our runs under `network.`.
