@@ -13,12 +13,12 @@ VENV_FLAGS := --system-site-packages
 PIP += 'numpy<2; python_version < "3.13"'
 endif
 
-.PHONY: demo test lint accept bench setup setup-pi setup-controller build
+.PHONY: demo test lint accept bench setup setup-pi setup-controller build blender
 
 demo: .venv/line.done build
 	. tools/env.sh && python -m brick_bringup sim parts:=$(PARTS) lock_step:=true
 
-test: lint build
+test: lint build blender
 	$(ISOLATED) python -m pytest
 
 lint: .venv/all.done
@@ -42,6 +42,10 @@ setup-controller: .venv/controller.done build
 build: .venv/ros.done
 	. tools/env.sh && MAKEFLAGS= python -m colcon --log-level error build --symlink-install --base-paths src launch
 
+# It needs Python 3.11. Without it, the tests that render with BlenderProc skip.
+blender: .venv/all.done
+	-.venv/bin/brick-train setup-blender
+
 .venv/bin/python:
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 
@@ -54,7 +58,7 @@ build: .venv/ros.done
 	touch $@
 
 .venv/all.done: pyproject.toml | .venv/bin/python
-	$(PIP) --editable '.[pi,train,test]'
+	$(PIP) --editable '.[cluster,pi,test,train]'
 	touch $@
 
 .venv/controller.done: requirements/controller.txt | .venv/bin/python

@@ -1,4 +1,4 @@
-"""`python -m brick_bringup sim parts:=20` does what `ros2 launch brick_bringup sim.launch.py parts:=20` does."""
+"""`python -m brick_bringup sim parts:=20` is `ros2 launch brick_bringup sim.launch.py parts:=20`."""
 
 import sys
 

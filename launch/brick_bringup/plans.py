@@ -105,7 +105,7 @@ def _replay(values: Values, scratch: Path) -> Iterator[Program]:
 
 
 def _recorded_line(values: Values, scratch: Path) -> str:
-    """The line that `brick record` kept in the bag, as a file. A bad bag is refused before any node starts."""
+    """The line that `brick record` kept in the bag, as a file. A bad bag is refused at once."""
     # A controller alone has none of these, and runs no replay.
     from brick_perception.sources import SourceSettings, open_source
     from brick_perception.sources.bag import Bag
@@ -139,7 +139,7 @@ PLANS = {
     "conveyor": Plan(choose((*_BELT, "model", *_LIVE)), _conveyor),
     "sim": Plan(
         choose(
-            (*_SIM, *_MODEL, *_SHOW, *_LIVE),
+            (*_SIM, "detector", *_MODEL, *_SHOW, *_LIVE),
             line=Argument("A line file, in place of the reference line. Its hardware is never moved."),
             network=_HIDDEN,
         ),

@@ -144,7 +144,10 @@ class ConveyorNode(StageNode[ConveyorSettings]):
         self._controller.finish_claim(ask.detection_id, ask.claimant, ask.picked, ask.bin)
 
     def _tick(self) -> None:
-        self._reports.events(self._controller.tick(self.now_ns()))
+        try:
+            self._reports.events(self._controller.tick(self.now_ns()))
+        except InputError as error:
+            self._controller.stop(str(error))
         self._reports.state(self._controller)
 
     def _close(self) -> None:

@@ -29,11 +29,12 @@ class Reports:
         self._told_ns = 0
 
     def events(self, events: Sequence[SortEvent]) -> None:
-        if events and self._ledger:
-            self._ledger.add(events)
+        """Raises InputError while the ledger cannot be written."""
         for event in events:
             self._events.publish(event_to_message(event, self._node.belt_frame))
             self._node.diagnostics.counts[f"parts {event.reason.value}"] += 1
+        if events and self._ledger:
+            self._ledger.add(events)
 
     def state(self, controller: Controller, closing: bool = False) -> None:
         """Publish at about 10 Hz, and at once on a change."""

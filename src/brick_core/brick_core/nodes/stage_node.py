@@ -12,7 +12,9 @@ from diagnostic_msgs.msg import DiagnosticArray
 from pydantic import Field
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.clock import Clock, ClockType
+from rclpy.duration import Duration
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from rclpy.node import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.task import Future
 from rclpy.timer import Timer
 
@@ -29,6 +31,7 @@ from brick_core.terminal import REFUSED
 HEARTBEAT_PERIOD_S = 0.1
 PATIENCE_S = 3.0
 """How long a node waits for its clock or its input before it warns."""
+_LAST_WORD = Duration(seconds=0.25)
 
 
 class NodeSettings(Section):
@@ -122,9 +125,9 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
     def outlet(self, topic: Topic, *, stepped: bool = True) -> Outlet:
         """Pass `stepped=False` for a topic that is only there to be watched."""
         steps = self.steps if stepped else None
-        qos = topic.qos(subscribing=False, lock_step=steps is not None)
-        publisher = self.create_publisher(topic.kind, topic.name, qos)
-        self.while_active.callback(self.destroy_publisher, publisher)
+        publisher = self._advertise(topic, lock_step=steps is not None)
+        # A subscriber drops what it has not yet read once the publisher has gone, such as the order to stop.
+        self.while_active.callback(publisher.wait_for_all_acked, _LAST_WORD)
         return Outlet(publisher, topic, steps)
 
     def listen(self, topic: Topic, handle: Callable[[Any], object], *, stepped: bool = True) -> None:
@@ -132,7 +135,7 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
         self._subscribe(topic, steps.hold(topic.name, handle) if steps else handle, steps is not None)
 
     def serve(self, name: str, kind: Any, act: Callable[[Any], object], *, slow: bool = False) -> None:
-        """A service that succeeds unless `act` refuses. A `slow` one acts in a thread, as the node works on."""
+        """A service that succeeds unless `act` refuses. A `slow` one acts in a thread of its own."""
 
         async def respond(request: Any, response: Any) -> Any:
             try:
@@ -218,18 +221,25 @@ class StageNode(LifecycleNode, Generic[Settings]):  # type: ignore[misc]
     def _activate(self) -> None:
         self.steps = None
         if self._in_lock_step:
-            qos = topics.PROGRESS.qos(subscribing=False, lock_step=True)
-            publisher = self.create_publisher(topics.PROGRESS.kind, topics.PROGRESS.name, qos)
-            self.while_active.callback(self.destroy_publisher, publisher)
+            publisher = self._advertise(topics.PROGRESS, lock_step=True)
             self.steps = LockStep(self.place, self.upstream, self.on_step, publisher.publish)
             self._subscribe(topics.PROGRESS, self.steps.on_progress, lock_step=True)
         self.connect()
         self._active_since_s = time.monotonic()
         self.while_active.callback(setattr, self, "_active_since_s", None)
 
+    def _advertise(self, topic: Topic, lock_step: bool) -> Any:
+        qos = topic.qos(subscribing=False, lock_step=lock_step)
+        # Polling the default QoS event handlers would double the CPU cost of every wake-up.
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher = self.create_publisher(topic.kind, topic.name, qos, event_callbacks=events)
+        self.while_active.callback(self.destroy_publisher, publisher)
+        return publisher
+
     def _subscribe(self, topic: Topic, handle: Callable[[Any], object], lock_step: bool) -> None:
         qos = topic.qos(subscribing=True, lock_step=lock_step)
-        subscription = self.create_subscription(topic.kind, topic.name, handle, qos)
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        subscription = self.create_subscription(topic.kind, topic.name, handle, qos, event_callbacks=events)
         self.while_active.callback(self.destroy_subscription, subscription)
 
     def _report(self) -> None:

@@ -1,4 +1,4 @@
-"""The simulated belt's node. It takes the camera's place, obeys `sim/actuators`, and scores where parts end."""
+"""The simulated belt's node. It takes the camera's place, obeys commands, and scores where parts end."""
 
 import json
 from dataclasses import replace

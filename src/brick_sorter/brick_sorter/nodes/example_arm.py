@@ -1,4 +1,4 @@
-"""An arm that picks from the simulated belt. It uses only public topics and services: copy it to begin yours."""
+"""An arm that picks from the simulated belt. It uses only public topics and services, so copy it."""
 
 import contextlib
 

@@ -1,4 +1,4 @@
-"""The player node: a recording through the other nodes in lock-step, and a verdict on what they made of it."""
+"""The player node: a recording through the other nodes in lock-step, and a verdict on the outcome."""
 
 from pathlib import Path
 from typing import Literal
@@ -67,7 +67,7 @@ class PlayerNode(StageNode[PlayerSettings]):
         if self.exit_status is None and self._stepper.on_step(step):
             counts = self.diagnostics.counts
             self.get_logger().info(
-                f"{counts['parts']} parts in {counts['frames']} frames; {self._source.dropped} frames dropped."
+                f"{counts['parts']} parts in {counts['frames']} frames; {self._source.dropped} dropped."
             )
             self.exit_status = 0 if self._as_expected() else 1
 

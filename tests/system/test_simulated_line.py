@@ -1,0 +1,74 @@
+"""Belt, motion, detector and conveyor as four processes, judged by where the parts ended."""
+
+import json
+
+import numpy as np
+from brick_msgs.msg import BeltPartArray, DetectionArray, SortEvent
+from diagnostic_msgs.msg import DiagnosticArray
+from sensor_msgs.msg import Image
+from tests.system.launching import brick, read_records, wait_for
+from visualization_msgs.msg import MarkerArray
+
+from brick_core.nodes.geometry import image_from_message
+
+
+def test_parts_end_in_their_bins_as_under_brick_sort(launch, tmp_path):
+    score, output = tmp_path / "score.json", tmp_path / "records.jsonl"
+    line = launch("sim", parts=12, seed=3, lock_step=True, score=score, output=output)
+    wait_for(lambda: set(line.nodes()) == {"belt", "motion", "detector", "conveyor"}, lambda: line.log)
+    assert line.wait() == 0, line.log
+    assert "Traceback" not in line.log
+    assert "WARN" not in line.log
+    ended = json.loads(score.read_text())
+    assert (ended["parts"], ended["missed"], ended["doubled"], ended["wrong"]) == (12, 0, 0, 0)
+    assert ended["right"] >= 10
+    assert read_records(output.read_text()) == read_records(
+        brick("sort", "sim", "--parts", 12, "--seed", 3, "--json")
+    )
+
+
+def test_the_example_arm_picks_what_it_claims_and_watchers_see_it(launch, probe, line_file, tmp_path):
+    line_file = json.loads(line_file.read_text())
+    line_file["calibration"] = {
+        "frame_size": [1280, 720],
+        "to_belt": [[25e-5, 0, -0.16], [0, -25e-5, 0.09], [0, 0, 1]],
+    }
+    line_file["mechanism"]["gates"] = [
+        gate | {"x_m": gate["x_m"] + 0.3} for gate in line_file["mechanism"]["gates"]
+    ]
+    line_file["belt"]["end_m"] += 0.3
+    path, score = tmp_path / "line.json", tmp_path / "score.json"
+    path.write_text(json.dumps(line_file))
+    line = launch("sim", line=path, parts=0, seed=1, lock_step=True, real_time=True, arm="all", score=score)
+    watcher = probe(line)
+    events = watcher.collect("sort_events", SortEvent)
+    answers = watcher.collect("detections", DetectionArray)
+    parts = watcher.collect("belt_parts", BeltPartArray)
+    markers = watcher.collect("markers", MarkerArray)
+    reports = watcher.collect("/diagnostics", DiagnosticArray)
+    pictures = watcher.collect("image_annotated", Image, 1)
+
+    def picked():
+        del pictures[:-1]
+        return [event for event in events if event.reason == "picked"]
+
+    watcher.until(lambda: len(picked()) >= 3)
+    assert line.interrupt() == 0
+    assert "Traceback" not in line.log
+    assert "exited with" not in line.log
+    assert "Missed" not in line.log
+    assert json.loads(score.read_text())["picked"] >= 3
+
+    event = picked()[-1]
+    assert event.bin == "arm"
+    (detection,) = (each for answer in answers for each in answer.detections if each.id == event.detection_id)
+    assert detection.header.frame_id == f"{line.namespace}/belt"
+    assert detection.has_pose and detection.has_grasp and detection.has_velocity  # noqa: PT018
+    assert image_from_message(detection.mask).shape == (detection.box.height, detection.box.width)
+    places_m = [part.x for message in parts for part in message.parts if part.detection_id == detection.id]
+    assert places_m == sorted(places_m)
+    assert places_m[-1] > 0.16, "followed beyond the view"
+    assert any(marker.text == detection.part for message in markers for marker in message.markers)
+    assert np.shape(image_from_message(pictures[-1])) == (720, 1280, 3)
+    reporting = {status.name for report in reports for status in report.status}
+    assert reporting >= {f"/{line.namespace}/{name}" for name in ("belt", "motion", "detector", "conveyor")}

@@ -1,0 +1,48 @@
+"""Camera, motion and conveyor on one host, and the detector on another whose clock is ahead."""
+
+import json
+
+import pytest
+from brick_msgs.msg import ActuatorCommand, SortEvent
+from tests.system import far_host
+
+
+@pytest.fixture
+def far():
+    if reason := far_host.why_not():
+        pytest.skip(reason)
+    with far_host.FarHost() as host:
+        yield host
+
+
+def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(
+    far, launch, probe, long_film, line_file, tmp_path
+):
+    # Patient enough for a busy machine. benchmarks/accept/two_hosts.py times the stop with the defaults.
+    patient = json.loads(line_file.read_text()) | {"timing": {"watchdog_s": 2, "max_latency_s": 0.3}}
+    path = tmp_path / "line.json"
+    path.write_text(json.dumps(patient))
+    near = launch("sorter", line=path, source=long_film, detector=False, start=True, network="lan")
+    alone = {"camera": False, "motion": False, "network": "lan"}
+    detector = launch("perception", prefix=far.prefix, namespace=near.namespace, **alone)
+    operator = probe(near)
+    events, commands = (
+        operator.collect("sort_events", SortEvent),
+        operator.collect("sim/actuators", ActuatorCommand),
+    )
+    operator.until(lambda: any(event.detection_id for event in events))
+    assert "detector" not in near.nodes()
+    assert detector.node("detector").environ()["FAKETIME"] == f"+{far_host.CLOCK_OFFSET_S}"
+
+    far.plug(False)
+    operator.state("stopped", "The detector has been silent")
+    operator.until(lambda: (commands[-1].belt_speed, commands[-1].feeder) == (0, 0))
+    far.plug(True)
+    operator.spin(1)
+    assert operator.state().state == "stopped", "a stop latches"
+
+    assert operator.call("reset").success
+    assert operator.call("start").success
+    operator.state("running")
+    events.clear()
+    operator.until(lambda: any(event.detection_id and event.reason == "sorted" for event in events))
