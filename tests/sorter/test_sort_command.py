@@ -48,11 +48,13 @@ def test_a_bag_is_sorted_by_its_own_line_and_meets_its_truth(bag):
 
 
 def test_a_replay_passes_against_itself_and_fails_against_a_changed_run(bag, tmp_path):
-    first, second, _ = earlier = records(brick("sort", bag, "--json"))
+    earlier = records(brick("sort", bag, "--json"))
     expected, junit = tmp_path / "run.jsonl", tmp_path / "junit.xml"
     expected.write_text("\n".join(map(json.dumps, earlier)))
     assert records(brick("sort", bag, "--json", "--expect", expected)) == earlier
-    expected.write_text("\n".join(map(json.dumps, [first | {"part": "3001"}, second | {"bin": "pins"}])))
+    first, *others, last, _ = sorted(earlier, key=lambda record: record["time"])
+    changed = [first | {"unknown": not first["unknown"]}, *others, last | {"bin": "elsewhere"}]
+    expected.write_text("\n".join(map(json.dumps, changed)))
     brick("sort", bag, "--expect", expected, "--junit", junit, status=1)
     failures = [failure.get("type") for failure in ElementTree.parse(junit).iter("failure")]
     assert sorted(failures) == ["doubled", "renamed", "rerouted"]
