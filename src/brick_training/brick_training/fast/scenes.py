@@ -22,7 +22,7 @@ class Scenes(NamedTuple):
 
 
 def scenes(bank: ViewBank, shares: Floats, count: int, size: int, side: int, dice: Dice) -> Scenes:
-    """`count` mosaics of `side` x `side` scenes of `size` pixels; `shares` says how often each label is drawn.
+    """`count` mosaics of `side` x `side` scenes of `size` pixels, with labels drawn by their `shares`.
 
     Mask R-CNN has much work to do for each image, whatever its size, and mosaics spare a GPU that wait.
     """

@@ -23,7 +23,7 @@ from brick_training.photography.plastic import Floats
 
 COSINE_SCALE = 24.0
 LAYER_DECAY = 0.82
-"""Each transformer block learns this much more slowly than the next, so early ones keep what real photos taught them."""
+"""Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
 
 
 def label_shares(bank: ViewBank, parts: Collection[str]) -> Floats:
@@ -101,7 +101,7 @@ class FinderTask(_OnViews):
 
 
 class RecogniserTask(_OnViews):
-    """A cosine classifier over every label and, in its last row, the bare floor. `size` counts views in a step."""
+    """A cosine classifier over every label and, last, the bare floor. `size` counts views in a step."""
 
     autocast = True
     log_prior: Tensor
@@ -159,7 +159,7 @@ class RecogniserTask(_OnViews):
             logits = COSINE_SCALE * cosines + self.log_prior
             return {
                 "shape": functional.cross_entropy(logits, rows),
-                # Cross entropy stops pulling once a view is named; a gallery needs each part's views to lie together.
+                # Cross entropy lets go once a view is named; a gallery needs a part's views close together.
                 "spread": 0.5 * (1 - cosines.gather(1, rows[:, None])).mean(),
                 "colour": 0.3
                 * functional.cross_entropy(colour_logits.float(), colours, reduction="none").mean(),

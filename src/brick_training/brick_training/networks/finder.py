@@ -23,17 +23,16 @@ class _Pyramid(nn.Module):
 
     def __init__(self, pretrained: bool) -> None:
         super().__init__()
-        self.body: Any = timm.create_model(BACKBONE, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
-        self.fpn = FeaturePyramidNetwork(
-            self.body.feature_info.channels(), CHANNELS, norm_layer=nn.BatchNorm2d
-        )
+        body: Any = timm.create_model(BACKBONE, pretrained, features_only=True, out_indices=(1, 2, 3, 4))
+        self.body = body
+        self.fpn = FeaturePyramidNetwork(body.feature_info.channels(), CHANNELS, norm_layer=nn.BatchNorm2d)
 
     def forward(self, images: Tensor) -> Any:
         return self.fpn(OrderedDict(zip(STRIDES, self.body(images), strict=True)))
 
 
 def _without_finest(_: nn.Module, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Proposals at stride 4 would cost three times all the others; that level serves the box and mask heads."""
+    """Proposals at stride 4 would cost three times all the others; that level serves the later heads."""
     images, features, *rest = arguments
     return images, {stride: features[stride] for stride in STRIDES[1:]}, *rest
 

@@ -56,7 +56,8 @@ class Rasteriser:
             self._gl = gl = moderngl.create_context(standalone=True, require=330, backend="egl")  # type: ignore[arg-type]
         except Exception as error:
             raise InputError(
-                f"OpenGL is not available ({error}). On Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
+                f"OpenGL is not available ({error}). "
+                "On Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
             ) from error
         self._dome = self._program("dome.vert", "dome.frag")
         self._surface = self._program("part.vert", "surface.frag")

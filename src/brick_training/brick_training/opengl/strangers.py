@@ -1,5 +1,7 @@
 """Things that turn up among LEGO parts and are none, so that the recogniser learns to say so."""
 
+from typing import cast
+
 import numpy as np
 import trimesh
 from numpy.typing import ArrayLike
@@ -55,11 +57,11 @@ def _finger(rng: np.random.Generator) -> trimesh.Trimesh:
         bend = rng.normal([0.1 * index, 0], [0.12, 0.3])
         finger.vertices[:, :2] += [16 * index, 0] + bend * finger.vertices[:, 2:] ** 2 / length
         fingers.append(finger)
-    return trimesh.util.concatenate(fingers)
+    return cast(trimesh.Trimesh, trimesh.util.concatenate(fingers))
 
 
 def _scrap(rng: np.random.Generator) -> trimesh.Trimesh:
-    lump = trimesh.creation.icosphere(int(rng.integers(1, 4)))
+    lump: trimesh.Trimesh = trimesh.creation.icosphere(int(rng.integers(1, 4)))
     waves = np.sin(lump.vertices @ rng.normal(0, 3, (3, 6)) + rng.uniform(0, 7, 6)).mean(
         axis=1, keepdims=True
     )

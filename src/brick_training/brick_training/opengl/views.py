@@ -46,7 +46,7 @@ def dome() -> Floats:
 def choose_views(
     hull: Floats, radius_mm: float, poses: Floats, rng: np.random.Generator
 ) -> tuple[NDArray[np.void], NDArray[np.void]]:
-    """Draw a CAMERA and its FACTS for each resting pose. `hull` holds corners of the part, in the unit sphere."""
+    """A CAMERA and its FACTS for each resting pose. `hull` holds the part's corners, in the unit sphere."""
     count = len(poses)
     overhead = rng.random(count) < 0.35
     tilt = np.radians(np.where(overhead, np.abs(rng.normal(0, 7, count)), rng.uniform(12, 70, count)))

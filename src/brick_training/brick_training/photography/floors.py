@@ -53,7 +53,7 @@ def _surroundings(rng: np.random.Generator) -> Plane:
     canvas = _strokes(rng, int(rng.integers(3)), 400, int(rng.choice([1, 2, 7])))
     for _ in range(rng.integers(4)):
         # Rails and housings always run out of the picture, which is what sets them apart from parts.
-        turn, near = rng.choice([rng.uniform(0, 360), 90 * rng.integers(4)]), rng.uniform(50, 130)
+        turn, near = rng.choice([rng.uniform(0, 360), 90.0 * int(rng.integers(4))]), rng.uniform(50, 130)
         outwards = np.array([np.cos(np.radians(turn)), np.sin(np.radians(turn))])
         centre = PATTERN_PX / 2 + (near + 200) * outwards + rng.normal(0, 50) * outwards[::-1] * [1, -1]
         corners = cv2.boxPoints((tuple(centre), (400, rng.choice([rng.uniform(10, 150), 900, 900])), turn))
@@ -75,8 +75,8 @@ def _patterns(device: torch.device) -> Tensor:
     return torch.from_numpy(np.array(planes, np.float32)).to(device)
 
 
-def patterns(count: int, size: int, dice: Dice) -> Tensor:
-    """Random cuts of [grain, slow clouds, surroundings, glare]."""
+def patterns(count: int, size: int, dice: Dice) -> tuple[Tensor, ...]:
+    """Random cuts of grain, slow clouds, surroundings and glare."""
     stock = _patterns(dice.device)
     turn = np.where(
         dice.chance(0.5, count), dice.rng.integers(4, size=count) * np.pi / 2, dice.rng.uniform(0, 7, count)
@@ -89,7 +89,8 @@ def patterns(count: int, size: int, dice: Dice) -> Tensor:
     )
     warps = dice.put(np.stack([cos, -sin, shift[0], sin, cos, shift[1]], axis=1).reshape(count, 2, 3))
     chosen = stock[dice.put(dice.rng.integers(len(stock), size=count), torch.long)]
-    return functional.grid_sample(chosen, grid(warps, size), padding_mode="border", align_corners=False)
+    cuts = functional.grid_sample(chosen, grid(warps, size), padding_mode="border", align_corners=False)
+    return cuts.chunk(4, dim=1)
 
 
 def grid(warps: Tensor, size: int) -> Tensor:
@@ -112,7 +113,7 @@ def floor_colours(count: int, dice: Dice) -> NDArray[np.float64]:
 
 def floors(colours: NDArray[np.float64], size: int, dice: Dice) -> Tensor:
     count = len(colours)
-    grain, clouds, surroundings, glare = patterns(count, size, dice).split(1, dim=1)
+    grain, clouds, surroundings, glare = patterns(count, size, dice)
     contrast = np.where(
         dice.chance(0.7, count), dice.log_uniform(0.005, 0.1, count), dice.rng.uniform(0.1, 0.6, count)
     )

@@ -32,6 +32,10 @@ def _dot(a: Tensor, b: Tensor) -> Tensor:
     return (a * b).sum(dim=1, keepdim=True)
 
 
+def _unit(vectors: Tensor) -> Tensor:
+    return vectors * _dot(vectors, vectors).rsqrt()
+
+
 def _blur(planes: Tensor, width: int) -> Tensor:
     return functional.avg_pool2d(planes, width, stride=1, padding=width // 2)
 
@@ -45,7 +49,7 @@ def shade(
     cover = layers[:, 3:4]
     plain = layers / cover.clamp(min=0.1)
     walls, sky, ground = plain[:, 2:3], plain[:, 4:5], plain[:, 5:6]
-    grain, clouds, print_, dust = patterns(count, size, dice).split(1, dim=1)
+    grain, clouds, print_, dust = patterns(count, size, dice)
 
     across = plain[:, :2] * 2 - 1
     across = across + torch.cat([clouds, clouds.transpose(2, 3)], dim=1) * each(rng.uniform(0, 0.04, count))
@@ -55,7 +59,7 @@ def shade(
     normal = torch.cat([across, -(1 - _dot(across, across)).clamp(min=1e-3).sqrt()], dim=1)
     steps = torch.linspace(-1, 1, size, device=layers.device)
     spread = torch.stack([*torch.meshgrid(steps, steps, indexing="xy"), torch.zeros_like(layers[0, 0])])
-    ray = functional.normalize(spread * each(2 * facts["half_angle"]) + each([[0, 0, 1]]), dim=1)
+    ray = _unit(spread * each(2 * facts["half_angle"]) + each([[0, 0, 1]]))
     facing = _dot(normal, ray)
     mirror = ray - 2 * facing * normal
 
@@ -78,7 +82,7 @@ def shade(
         arriving = plain[:, 6 + lamp : 7 + lamp] * each(power)
         aim = each(towards + rng.normal(0, 0.08, (count, 3)))
         light = light + arriving * _dot(normal, aim).clamp(min=0)
-        lobe = torch.exp((_dot(mirror, functional.normalize(aim, dim=1)) - 1).clamp(max=0) * each(sharpness))
+        lobe = torch.exp((_dot(mirror, _unit(aim)) - 1).clamp(max=0) * each(sharpness))
         gleam = gleam + arriving * lobe * each(np.minimum(sharpness / 3, 40))
 
     # Light that bounces between walls, or scatters under the surface, is what fills pale parts' hollows.

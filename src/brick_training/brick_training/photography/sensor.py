@@ -16,7 +16,7 @@ KERNEL_PX = 9
 
 def _blurred(images: Tensor, along: NDArray[np.float64], across: NDArray[np.float64], dice: Dice) -> Tensor:
     """A Gaussian for each image, with the given widths along and across a random direction."""
-    count, _, height, width = images.shape
+    count = len(images)
     x, y = np.meshgrid(*[np.arange(KERNEL_PX) - KERNEL_PX // 2] * 2)
     turn = dice.rng.uniform(0, np.pi, (count, 1, 1))
     u, v = x * np.cos(turn) + y * np.sin(turn), y * np.cos(turn) - x * np.sin(turn)
@@ -51,7 +51,7 @@ def _compressed(images: Tensor, dice: Dice) -> Tensor:
 
 
 def expose(light: Tensor, floor: NDArray[np.float64], dice: Dice) -> tuple[Tensor, NDArray[np.bool_]]:
-    """Square pictures in linear RGB, a multiple of 8 wide, to sRGB from 0 to 1; and which kept their colour."""
+    """Linear RGB squares, a multiple of 8 wide, as sRGB from 0 to 1; and which kept their colour."""
     count, size = len(light), light.shape[-1]
     rng, each = dice.rng, dice.each
     # Half the cameras are well set up, so that a picture that looks right is read at face value.

@@ -24,7 +24,7 @@ NO_COLOUR = -100
 
 @dataclass(frozen=True)
 class Layout:
-    """Objects in square pictures, one row each. Those in higher layers lie on top; a picture has one in a layer."""
+    """Objects in square pictures, one row each. A picture has one in a layer; higher layers lie on top."""
 
     picture: Indices
     layer: Indices
@@ -60,7 +60,7 @@ def random_turns(count: int, dice: Dice) -> Floats:
 
 
 def beside(outlines: Floats, others: Floats, dice: Dice) -> Floats:
-    """The shift that sets each of `others` against its outline: overlapping a little, touching or just clear."""
+    """The shift that sets each of `others` against its outline: overlapping, touching or just clear."""
     turn = dice.rng.uniform(0, 2 * np.pi, (len(outlines), 1))
     way = np.stack([np.cos(turn), np.sin(turn)], axis=-1)
     reach, back = (outlines * way).sum(axis=-1), (others * way).sum(axis=-1)
