@@ -122,7 +122,11 @@ class Rig:
 
     def _tracks(self):
         for part in self.belt.parts:
+            if part.touches:
+                continue
             whole = part.extent(self.belt.travel_m)
+            for behind in (other for other in self.belt.parts if other.touches == part.id):
+                whole = whole._replace(x_min=behind.extent(self.belt.travel_m).x_min)
             seen = whole._replace(x_min=max(whole.x_min, -VIEW_M), x_max=min(whole.x_max, VIEW_M))
             if seen.x_min < seen.x_max:
                 yield Track(part.id + self.id_offset, BOX, seen, cut_off=seen != whole)

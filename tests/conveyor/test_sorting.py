@@ -58,6 +58,14 @@ def test_parts_end_where_they_should(new_rig, new_line, kind, case, encoder):
     }
 
 
+@pytest.mark.parametrize(("first_m", "second_m"), [(0.008, 0.12), (0.12, 0.008), (0.1, 0.1)])
+def test_parts_that_touch_end_to_end_both_reach_their_bin(new_rig, kind, first_m, second_m):
+    rig = new_rig(kind)
+    first = rig.drop(x_m=-0.25, length_m=first_m, holds=["pins", "pins"])
+    rig.drop(x_m=-0.25 - (first_m + second_m) / 2, length_m=second_m, named_at_m=None).touches = first.id
+    assert [end for end, _ in rig.finish()] == ["pins", "pins"]
+
+
 @pytest.mark.parametrize("named_at_m", [0.73, 0.76, 0.9])
 def test_an_answer_after_the_gate_moves_nothing(new_rig, named_at_m):
     rig = new_rig()
@@ -86,14 +94,16 @@ def test_with_no_encoder_and_an_empty_view_a_lone_part_is_still_sorted(new_rig, 
     assert rig.finish() == [("special-connectors", "sorted")]
 
 
-def test_a_jet_does_not_blow_while_the_belt_stands(new_rig):
+@pytest.mark.parametrize("x_m", [0.69, 0.71, 0.73, 0.74, 0.75])
+def test_a_belt_that_stalls_at_a_jet_wastes_neither_air_nor_the_part(new_rig, x_m):
     rig = new_rig("jets")
-    part = rig.drop(length_m=0.05)
-    rig.run_until(lambda: rig.driver.command.open_gates)
+    part = rig.drop(length_m=0.1, x_m=-0.22)
+    rig.run_until(lambda: rig.x_m(part) > x_m)
     rig.speed_factor = 0
     rig.run(1)
     assert not rig.driver.command.open_gates
-    assert part.end != "pins"
+    rig.speed_factor = 1
+    assert rig.finish() == [PINS]
 
 
 def test_each_gate_is_given_its_own_delay(new_rig):

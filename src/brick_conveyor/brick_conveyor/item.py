@@ -45,9 +45,11 @@ class Item:
     nose_m: float = 0.0
     """Its downstream end is no further downstream than this."""
     middle_m: float = 0.0
-    """Its middle has come at least this far."""
+    """The middle of its last part has come at least this far."""
 
     answered: bool = False
+    several: bool = False
+    """Its answer named more than one part, which may lie anywhere in its extent."""
     detections: list[Detection] = field(default_factory=list)
     answer_travel_m: float = 0.0
     """Belt travel when the detections' poses held."""

@@ -64,7 +64,7 @@ class Traffic:
                 del self._early[next(iter(self._early))]
         elif not item.answered:
             item.answered = item.confirmed = True
-            item.detections = list(answer.detections)
+            item.detections, item.several = list(answer.detections), len(answer.detections) > 1
             if item.detections:
                 offset_ns = round(self._line.timing.stamp_offset_s * 1e9)
                 item.answer_travel_m = self._odometer.travel_at(item.detections[0].stamp_ns + offset_ns)
@@ -94,7 +94,7 @@ class Traffic:
             x_min, x_max, _, _ = item.extent_m
             item.tail_m = x_min + travel_m - doubt_m
             item.nose_m = x_max + travel_m + doubt_m + lag_m
-            item.middle_m = (x_min + x_max) / 2 + travel_m - doubt_m
+            item.middle_m = item.tail_m + (0.0 if item.several else (x_max - x_min) / 2)
         self.riding.sort(key=lambda item: -item.nose_m)
 
     def collect(self, now_ns: int, keep: int = MAX_ITEMS) -> list[SortEvent]:

@@ -35,6 +35,8 @@ class GateRow(Mechanism):
             for index, gate in enumerate(gates.gates)
         }
         self._slowest_s = max(gate.move_s for gate in self._gates.values()) + self._reaction_s
+        if self._jets:
+            self._slowest_s *= 2  # It comes on at the middle, and only then can it go off.
         self.first_x_m = min(gate.start_m for gate in self._gates.values())
 
     def separates(self, ahead: Item, behind: Item, top_mps: float) -> bool:
@@ -86,6 +88,12 @@ class GateRow(Mechanism):
         near = [item for item in own if item.nose_m >= call_m]
         if not near:
             return False
+        if (
+            self._jets
+            and gate.open_ns is None
+            and not any(self._due(gate, item, deadline_m) for item in near)
+        ):
+            return False
         # The one rule that keeps bins pure: shut while anything else could be here before the gate has shut.
         blocked = any(
             item.nose_m >= deadline_m and item.tail_m <= gate.end_m and item.verdict.bin != name
@@ -103,6 +111,11 @@ class GateRow(Mechanism):
                 if likely_m >= enough_m:
                     item.landed_ns = pace.now_ns
         return not shut and any(item.landed_ns is None and item.tail_m < gate.end_m for item in near)
+
+    def _due(self, gate: _Gate, item: Item, deadline_m: float) -> bool:
+        """Air on a part's nose only spins it, so a jet waits for the middle for as long as it dares."""
+        furthest_tail_m = item.nose_m - (item.extent_m.x_max - item.extent_m.x_min)
+        return item.several or item.middle_m >= gate.start_m or furthest_tail_m >= deadline_m + self._reach_m
 
     def _see_off(self, riding: Sequence[Item], now_ns: int) -> None:
         for item in riding:
