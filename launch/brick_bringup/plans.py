@@ -57,7 +57,7 @@ def _sorting(values: Values) -> Iterator[Program]:
     _require(values, "line")
     yield _node("brick_conveyor", "conveyor", values, "line driver ledger model lock_step")
     if values.get("start") == "true" and values.get("lock_step") != "true":
-        yield replace(_node("brick_conveyor", "starter", values), role=Role.OPTIONAL)
+        yield Program("brick_conveyor", "starter", Role.OPTIONAL)
 
 
 def _showing(values: Values) -> Iterator[Program]:

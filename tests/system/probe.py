@@ -2,10 +2,11 @@
 
 import os
 import time
+from collections import deque
 
 import rclpy
 from brick_bringup.programs import environment
-from brick_msgs.msg import BeltState
+from brick_msgs.msg import BeltState, TrackArray
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
@@ -13,7 +14,7 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from tests.system.launching import TIMEOUT_S
 
-from brick_core.nodes.geometry import stamp_to_message
+from brick_core.nodes.geometry import stamp_from_message, stamp_to_message
 
 CLOCK_STEP_NS = 16_666_667
 
@@ -49,18 +50,30 @@ class Probe:
         self.until(publisher.get_subscription_count)
         return publisher
 
-    def run_clock(self, start_ns=100 * 10**9, rate=0.6):
-        """Slower than real time, and slower still when this process is kept waiting."""
+    def run_clock(self, start_ns=100 * 10**9, line_is_behind=None):
+        """In real time, except that it waits up to a second for a line that a busy machine holds up."""
         publisher = self.node.create_publisher(Clock, "/clock", 10)
         self.clock_ns = start_ns
+        stamps_ns, heard_s = deque([0, 0], maxlen=2), 0.0
+
+        def on_tracks(message):
+            nonlocal heard_s
+            heard_s = time.monotonic()
+            stamps_ns.append(stamp_from_message(message.header.stamp))
+
+        def next_frame_is_overdue():
+            return self.clock_ns - stamps_ns[1] > min(stamps_ns[1] - stamps_ns[0], 10**9) + 3 * CLOCK_STEP_NS
 
         def tick():
+            if time.monotonic() - heard_s < 1 and (line_is_behind or next_frame_is_overdue)():
+                return
             self.clock_ns += CLOCK_STEP_NS
             publisher.publish(Clock(clock=stamp_to_message(self.clock_ns)))
             if self.on_tick:
                 self.on_tick()
 
-        self.node.create_timer(CLOCK_STEP_NS / 1e9 / rate, tick)
+        self.node.create_subscription(TrackArray, "tracks", on_tracks, 10)
+        self.node.create_timer(CLOCK_STEP_NS / 1e9, tick)
 
     def until(self, condition, timeout_s=TIMEOUT_S):
         deadline_s = time.monotonic() + timeout_s

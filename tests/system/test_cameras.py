@@ -130,7 +130,7 @@ def test_the_camera_node_plays_real_videos_to_their_counts(launch, probe, real_d
     line = launch("perception", source=real_data / "videos" / name, use_sim_time=True)
     watcher = probe(line)
     answers, tracks = watcher.collect("detections", DetectionArray), watcher.collect("tracks", TrackArray)
-    watcher.run_clock(rate=1)
+    watcher.run_clock()
     watcher.until(lambda: "No image on" in line.log.partition("has ended")[2])
     confirmed = {track.id for message in tracks for track in message.tracks if track.confirmed}
     watcher.spin(0.5)

@@ -1,4 +1,4 @@
-"""The whole line under a plain player, which publishes /clock and frames and waits for nobody."""
+"""The whole line under a plain player, which publishes /clock and frames and knows nothing of lock-step."""
 
 import itertools
 import json
@@ -21,6 +21,7 @@ class Player:
         self.stamp = lambda now_ns: now_ns
         self.images = iter(())
         self._ticks = itertools.count()
+        self._unanswered = 0
         self.tracks = probe.collect("tracks", TrackArray)
         self.answers = probe.collect("detections", DetectionArray)
         self.events = probe.collect("sort_events", SortEvent)
@@ -29,7 +30,8 @@ class Player:
 
     def begin(self):
         self.probe.on_tick = self._tick
-        self.probe.run_clock()
+        self.probe.node.create_subscription(TrackArray, "tracks", self._on_tracks, 10)
+        self.probe.run_clock(line_is_behind=lambda: self._unanswered > 0)
 
     def play_film(self):
         self.images = (frame.image for frame in self._film)
@@ -40,8 +42,12 @@ class Player:
         self.probe.until(lambda: len(self.events) >= 3)
         return sorted((event.part, event.bin) for event in self.events)
 
+    def _on_tracks(self, _):
+        self._unanswered = 0
+
     def _tick(self):
         if next(self._ticks) % 2:
+            self._unanswered += 1
             image = next(self.images, self._film[-1].image)
             self._publisher.publish(image_to_message(image, header(self.stamp(self.probe.clock_ns), "lens")))
 

@@ -1,28 +1,30 @@
 """Camera, motion and conveyor on one host, and the detector on another whose clock is ahead."""
 
-import json
+from types import SimpleNamespace
 
 import pytest
 from brick_msgs.msg import ActuatorCommand, SortEvent
 from tests.system import far_host
+from tests.system.probe import Probe
 
 
 @pytest.fixture
 def far():
     if reason := far_host.why_not():
         pytest.skip(reason)
+    # Fast DDS tells hosts apart by their addresses, which a process reads once. Read with the cable in place,
+    # they would cost later tests their shared memory.
+    with Probe(SimpleNamespace(namespace="")):
+        pass
     with far_host.FarHost() as host:
         yield host
 
 
-def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(
-    far, launch, probe, long_film, line_file, tmp_path
-):
-    # Patient enough for a busy machine. benchmarks/accept/two_hosts.py times the stop with the defaults.
-    patient = json.loads(line_file.read_text()) | {"timing": {"watchdog_s": 2, "max_latency_s": 0.3}}
-    path = tmp_path / "line.json"
-    path.write_text(json.dumps(patient))
-    near = launch("sorter", line=path, source=long_film, detector=False, start=True, network="lan")
+def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(far, launch, probe, long_film, line_file):
+    # The belt's host is on simulated time, which a busy machine cannot upset, so the clocks are years apart.
+    # benchmarks/accept/two_hosts.py times the stop on wall clocks.
+    at_the_belt = {"source": long_film, "detector": False, "start": True, "use_sim_time": True}
+    near = launch("sorter", line=line_file, network="lan", **at_the_belt)
     alone = {"camera": False, "motion": False, "network": "lan"}
     detector = launch("perception", prefix=far.prefix, namespace=near.namespace, **alone)
     operator = probe(near)
@@ -30,6 +32,7 @@ def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(
         operator.collect("sort_events", SortEvent),
         operator.collect("sim/actuators", ActuatorCommand),
     )
+    operator.run_clock()
     operator.until(lambda: any(event.detection_id for event in events))
     assert "detector" not in near.nodes()
     assert detector.node("detector").environ()["FAKETIME"] == f"+{far_host.CLOCK_OFFSET_S}"

@@ -53,7 +53,12 @@ class ImageInput:
             node.listen(self._compressed, partial(self._on_message, self._compressed))
         text = ""
         if self.silent and node.patience_spent() and not node.steps:
-            text = f"No image on {self._raw_name}. Image topics: {', '.join(image_topics(node)) or 'none'}."
+            published = image_topics(node)
+            text = f"No image on {self._raw_name}. Image topics: {', '.join(published) or 'none'}."
+            if self._raw_name in published:
+                text += (
+                    " If its publisher is sending, give it brick_bringup's Fast DDS profile for large frames."
+                )
         node.diagnostics.trouble("images", text)
 
     def _on_message(self, topic: topics.Topic, message: Any) -> None:

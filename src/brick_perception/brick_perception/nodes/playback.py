@@ -27,24 +27,29 @@ class Playback:
         self._node, self._source = node, source
         self._publish, self._on_end = publish, on_end
         self._next: Frame | None = None
+        self._due_ns = 0
         self._had_audience = False
-        self._timer = node.every(_AUDIENCE_POLL_NS / 1e9, self._play)
+        # A timer on simulated time could fire only once for each /clock message, and so never catch up.
+        self._timer = node.every(_AUDIENCE_POLL_NS / 1e9, self._play, real_time=True)
 
     def _play(self) -> None:
-        if self.offset_ns is None and not self._audience_ready():
+        now_ns = self._node.now_ns
+        if self.offset_ns is None and not (now_ns() and self._audience_ready()):
             return
-        if self._next and self.offset_ns is not None:
-            self._publish(Frame(self._next.image, self._next.stamp_ns + self.offset_ns))
-        self._next = self._source.read()
+        if self._next and self._due_ns <= now_ns():
+            self._publish(Frame(self._next.image, self._due_ns))
+            self._next = None
+        self._next = self._next or self._source.read()
         if self._source.ended:
             self._timer.cancel()
             self._on_end()
-        elif self._next:
-            now_ns = self._node.now_ns()
+            return
+        if self._next:
             if self.offset_ns is None:
-                self.offset_ns = now_ns - self._next.stamp_ns
-            self._timer.timer_period_ns = max(self._next.stamp_ns + self.offset_ns - now_ns, SOON_NS)
-            self._timer.reset()
+                self.offset_ns = now_ns() - self._next.stamp_ns
+            self._due_ns = self._next.stamp_ns + self.offset_ns
+        self._timer.timer_period_ns = max(self._due_ns - now_ns(), SOON_NS)
+        self._timer.reset()
 
     def _audience_ready(self) -> bool:
         """The first frames count too, so a detector that is still loading is waited for.
