@@ -88,6 +88,7 @@ class AnnotationEntry(_Entry):
     segmentation: Segmentation = None
     score: float = 1.0
     iscrowd: bool = False
+    colour: str | None = None
     attributes: dict[str, Any] | None = None
 
 
@@ -201,4 +202,6 @@ def _annotation(entry: AnnotationEntry, picture: Picture, category: Category) ->
         cos, sin = abs(math.cos(math.radians(degrees))), abs(math.sin(math.radians(degrees)))
         across, down = width * cos + height * sin, width * sin + height * cos
         x, y, width, height = x + (width - across) / 2, y + (height - down) / 2, across, down
+    if colour := find_colour(entry.colour or ""):  # As `brick detect --coco` writes it.
+        category = category._replace(colour=colour.name)
     return Annotation(category, (x, y, width, height), mask, entry.score, entry.iscrowd and not from_cvat)
