@@ -7,9 +7,9 @@ from collections import Counter
 import cv2
 import numpy as np
 
+from brick_core.boxes import box_iou
 from brick_core.terminal import print_table
 from brick_perception.motion import Tracker
-from brick_sorter.matching import overlap
 from brick_sorter.sim.belt import Belt, sim_line
 from brick_sorter.sim.camera import Camera
 from brick_sorter.sim.settings import BELTS, TRUE_CALIBRATION, frame_stamp_ns, sim_settings
@@ -18,10 +18,10 @@ from brick_sorter.sim.settings import BELTS, TRUE_CALIBRATION, frame_stamp_ns, s
 def parts_in(crop, belt):
     """The part that fits the crop's box best, and the other of a close pair if the box holds that too."""
     travel_m = belt.travel_at(crop.stamp_ns)
-    boxes = {part: box for part in belt.parts if (box := part.box(travel_m)) and overlap(box, crop.box)}
+    boxes = {part: box for part in belt.parts if (box := part.box(travel_m)) and box_iou(box, crop.box)}
     if not boxes:
         return []
-    best = max(boxes, key=lambda part: overlap(boxes[part], crop.box))
+    best = max(boxes, key=lambda part: box_iou(boxes[part], crop.box))
     if best.separable or belt.settings.side_by_side:
         return [best]
     return [part for part, box in boxes.items() if part is best or holds(crop.box, box)]

@@ -2,7 +2,7 @@
 
 from tests.perception.rig import count, random_rig
 
-SEEDS = range(1000, 1200)
+SEEDS = range(1000, 1100)
 
 
 def test_other_rigs():

@@ -162,6 +162,7 @@ CASES = {
         Rig([Thing(-180 - 22 * i, 0, 12, 8) for i in range(14)], 80, speed=13, travel=stopping(25, 12, 13)),
         14,
     ),
+    "a hand from under a hood": (Rig([hand(-215, 0, 0)], clutter=True), 0),
     "six frames in view": (Rig([Thing(x=-260), Thing(x=-480, y=30)], speed=55, frames=16), 2),
 }
 
@@ -182,9 +183,13 @@ def test_parts_that_touch_reach_the_detector_in_one_crop_for_it_to_separate():
     assert crop.box[2:] == pytest.approx((42, 32), abs=3)
 
 
-@pytest.mark.parametrize("x", [-400, -230], ids=["comes into view", "in the first frame"])
-def test_a_beam_longer_than_the_view_is_one_part_cut_off(x):
-    updates = track(Rig([Thing(x, 0, 400, 24, kind="beam")], frames=105).film())
+@pytest.mark.parametrize(
+    ("x", "hoods"),
+    [(-400, False), (-230, False), (-400, True)],
+    ids=["comes", "first frame", "between hoods"],
+)
+def test_a_beam_longer_than_the_view_is_one_part_cut_off(x, hoods):
+    updates = track(Rig([Thing(x, 0, 400, 24, kind="beam")], frames=105, clutter=hoods).film())
     assert [(crop.last, crop.cut_off) for update in updates for crop in update.crops] == [(True, True)]
 
 
@@ -192,3 +197,10 @@ def test_nothing_is_left_where_a_part_stood():
     updates = track(Rig(frames=170, travel=stopping(22, 100)).film())
     assert all(len(update.tracks) == 1 for update in updates[15:140])
     assert not any(update.tracks for update in updates[155:])
+
+
+def test_a_long_beam_from_under_a_hood_is_shown_whole():
+    updates = track(Rig([Thing(-230, 0, 120, 8, kind="beam")], clutter=True).film())
+    assert {(crop.cut_off, round(crop.box.width, -1)) for update in updates for crop in update.crops} == {
+        (False, 120)
+    }

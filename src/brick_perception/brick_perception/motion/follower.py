@@ -62,14 +62,18 @@ class Follower:
             return abs(trail.travel) >= _SOLID_TRAVEL * max(self._shape)
         if trail.run_length < self._settings.confirm_frames or not trail.partlike:
             return False
-        side = self._shape[1] if abs(trail.travel.real) > abs(trail.travel.imag) else self._shape[0]
+        side = self._shape[1 - trail.nose % 2]
         nose, tail = (edge / side for edge in trail.edge_travel())
         if trail.from_start and trail.solid and not trail.turned and max(nose, tail) >= _DOUBTFUL_TRAVEL:
             return True
-        if trail.was_whole and self._with_belt(trail):
-            return min(nose, tail) >= (_SOLID_TRAVEL if trail.solid else _FAINT_TRAVEL)
+        needed = _SOLID_TRAVEL if trail.solid else _FAINT_TRAVEL
+        if trail.was_whole and self._with_belt(trail) and min(nose, tail) >= needed:
+            return True
         if trail.turned and not trail.was_whole:
             return False
+        if trail.emerging and tail >= _DOUBTFUL_TRAVEL and not (trail.turned or trail.first_cut[trail.nose]):
+            # Its nose left the picture before its tail showed, and by another edge than a hand would.
+            return True
         # A hand reaches in while its arm stays behind. So does an overlong beam, but that keeps on coming.
         return min(nose, tail) >= _DOUBTFUL_TRAVEL or (nose >= _ENDLESS_TRAVEL and self._with_belt(trail))
 
@@ -123,4 +127,8 @@ class Follower:
 
 
 def _rides(trail: Trail) -> bool:
-    return trail.confirmed or (trail.partlike and trail.run_length > 2 and abs(trail.travel) > 3)
+    return (
+        trail.confirmed
+        or trail.emerging
+        or (trail.partlike and trail.run_length > 2 and abs(trail.travel) > 3)
+    )

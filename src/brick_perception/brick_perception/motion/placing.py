@@ -41,8 +41,9 @@ class Placer:
             )
         )
         box = Box(left, top, right - left, bottom - top)
+        cut_off = trail.hooded or not blob.whole
         if self._to_belt is None:
-            return Track(track_id, box, confirmed=trail.confirmed, cut_off=not blob.whole)
+            return Track(track_id, box, confirmed=trail.confirmed, cut_off=cut_off)
         step = (trail.velocity or 0j) * _INSTANT_S
         x, y = blob.centre
         probes = np.array([[[x, y]], [[x + step.real, y + step.imag]], [[x + 0.5, y]], [[x, y + 0.5]]])
@@ -51,7 +52,7 @@ class Placer:
         extent = Extent(*_span(along), *_span(across))
         velocity = ((along[1] - along[0]) / _INSTANT_S, (across[1] - across[0]) / _INSTANT_S)
         known = trail.velocity is not None
-        return Track(track_id, box, extent, velocity if known else None, trail.confirmed, not blob.whole)
+        return Track(track_id, box, extent, velocity if known else None, trail.confirmed, cut_off)
 
 
 def _span(places_m: list[float]) -> tuple[float, float]:
