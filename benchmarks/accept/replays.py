@@ -1,4 +1,4 @@
-"""One bag replayed through the nodes again and again, at times with a core kept busy, against `brick sort`."""
+"""One bag replayed through the nodes many times, at times with a core kept busy, against `brick sort`."""
 
 import argparse
 import subprocess

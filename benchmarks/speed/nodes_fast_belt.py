@@ -31,11 +31,10 @@ def play(bag, folder):
     with Launch("sorter", folder, source=bag, line=line, start=True) as launch, Probe(launch) as watcher:
         tracks, answers = watcher.collect("tracks", TrackArray), watcher.collect("detections", DetectionArray)
         crops_s, answers_s = {}, {}
-        watcher.until(lambda: tracks)
-        # Only now, since the camera takes a subscriber to `crops` for the detector.
         subscribe = watcher.node.create_subscription
         subscribe(Crop, "crops", lambda m: crops_s.setdefault(key(m), time.monotonic()), 256)
         subscribe(DetectionArray, "detections", lambda m: answers_s.setdefault(key(m), time.monotonic()), 256)
+        watcher.until(lambda: tracks)
         began_s = time.monotonic()
         nodes = {name: node for name, node in launch.nodes().items() if name != "starter"}
         before_s = sum(sum(node.cpu_times()[:2]) for node in nodes.values())

@@ -46,6 +46,12 @@ ARGUMENTS = {
     ),
     "bridge": Argument("Also publish vision_msgs and /tf_static.", "false", _FLAG),
     "rviz": Argument("Open RViz on the belt, its parts and the annotated image.", "false", _FLAG),
+    "dashboard": Argument("Serve the operator's page on this port."),
+    "dashboard_host": Argument(
+        "The page's address, in place of loopback. 0.0.0.0 lets a tablet in, by token."
+    ),
+    "corrections": Argument("The page's folder for crops, corrections and taught bundles."),
+    "kit": Argument("A kit's part list, whose missing parts the page shows."),
     "belt": Argument("The reference line, or the fast belt.", "sim", ("sim", "sim:fast")),
     "parts": Argument("How many parts to feed; 0 feeds until Ctrl-C.", "0"),
     "seed": Argument("Chooses the parts and their places."),

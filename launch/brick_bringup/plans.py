@@ -70,8 +70,15 @@ def _showing(values: Values) -> Iterator[Program]:
         )
 
 
+def _serving(values: Values) -> Iterator[Program]:
+    if values.get("dashboard"):
+        values = {**values, "port": values["dashboard"], "host": values["dashboard_host"]}
+        names = "port host corrections kit line model catalogue"
+        yield _node("brick_sorter", "dashboard", values, names, simulated="belt" in values)
+
+
 def _sorter(values: Values, _: Path) -> Iterator[Program]:
-    yield from (*_seeing(values), *_sorting(values), *_showing(values))
+    yield from (*_seeing(values), *_sorting(values), *_showing(values), *_serving(values))
 
 
 def _perception(values: Values, _: Path) -> Iterator[Program]:
@@ -84,6 +91,8 @@ def _conveyor(values: Values, _: Path) -> Iterator[Program]:
 
 def _sim(values: Values, scratch: Path) -> Iterator[Program]:
     values = {**values, "line": values["line"] or str(REFERENCE_LINE), "driver": "sim", "start": "true"}
+    if values["dashboard"]:
+        values["real_time"] = "true"
     belt = _node("brick_sorter", "belt", values, "belt line parts seed lock_step real_time score output")
     yield replace(belt, role=Role.LEADS)
     yield from _sorter(values, scratch)
@@ -126,20 +135,21 @@ _CAMERA = ("source", "image_topic", "camera", "motion", "detector")
 _MODEL = ("model", "catalogue")
 _BELT = ("line", "driver", "ledger", "start")
 _SHOW = ("bridge", "rviz")
+_PAGE = ("dashboard", "dashboard_host", "corrections", "kit")
 # A simulation or a replay must not reach a real line that shares the network.
 _HIDDEN = ARGUMENTS["network"]._replace(default="loopback")
 _SIM = ("belt", "parts", "seed", "lock_step", "real_time", "arm", "score", "output", "ledger")
 _REPLAY = ("bag", "topic", "expect", "junit", "output", "real_time", "ledger")
 
 PLANS = {
-    "sorter": Plan(choose((*_BELT, *_CAMERA, *_MODEL, *_SHOW, *_LIVE)), _sorter),
+    "sorter": Plan(choose((*_BELT, *_CAMERA, *_MODEL, *_SHOW, *_PAGE, *_LIVE)), _sorter),
     "perception": Plan(
         choose((*_CAMERA, "mode", "line", "calibration", *_MODEL, *_SHOW, *_LIVE)), _perception
     ),
     "conveyor": Plan(choose((*_BELT, "model", *_LIVE)), _conveyor),
     "sim": Plan(
         choose(
-            (*_SIM, "detector", *_MODEL, *_SHOW, *_LIVE),
+            (*_SIM, "detector", *_MODEL, *_SHOW, *_PAGE, *_LIVE),
             line=Argument("A line file, in place of the reference line. Its hardware is never moved."),
             network=_HIDDEN,
         ),

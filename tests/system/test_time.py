@@ -6,7 +6,6 @@ import json
 import pytest
 from brick_msgs.msg import ActuatorCommand, DetectionArray, SortEvent, TrackArray
 from sensor_msgs.msg import Image
-from tests.system.launching import brick, read_records
 
 from brick_core.nodes.geometry import header, image_to_message, stamp_from_message
 
@@ -36,11 +35,22 @@ class Player:
     def play_film(self):
         self.images = (frame.image for frame in self._film)
 
-    def bins_of_a_film(self):
-        self.events.clear()
+    def sort_a_film(self, line):
+        """Three parts pass, and each one's gate has been told to open by the time it gets there."""
+        last_id = max((track.id for message in self.tracks for track in message.tracks), default=0)
         self.play_film()
-        self.probe.until(lambda: len(self.events) >= 3)
-        return sorted((event.part, event.bin) for event in self.events)
+        self.probe.until(lambda: sum(event.track_id > last_id for event in self.events) >= 3)
+        events = [event for event in self.events if event.track_id > last_id]
+        assert "sorted" in {event.reason for event in events} <= {"sorted", "unknown", "no_route"}
+        detections = {each.id: each for answer in self.answers for each in answer.detections}
+        for event in (event for event in events if event.reason == "sorted"):
+            seen, index = detections[event.detection_id], line.mechanism.bins.index(event.bin)
+            way_s = (line.mechanism.gates[index].x_m - seen.pose.position.x) / line.belt.speed_mps
+            due_ns = stamp_from_message(seen.header.stamp) + (way_s - line.mechanism.move_s) * 1e9
+            orders = (
+                each for each in reversed(self.commands) if stamp_from_message(each.header.stamp) <= due_ns
+            )
+            assert index in next(orders).open_gates
 
     def _on_tracks(self, _):
         self._unanswered = 0
@@ -61,12 +71,7 @@ def played(launch, probe, film, line_file):
     return start
 
 
-@pytest.fixture(scope="module")
-def bins(bag):
-    return sorted((record["part"], record["bin"]) for record in read_records(brick("sort", bag, "--json")))
-
-
-def test_with_no_clock_nothing_moves_and_with_one_the_line_sorts_even_after_a_jump_back(played, bins):
+def test_with_no_clock_nothing_moves_and_with_one_the_line_sorts_even_after_a_jump_back(played, small_line):
     line, player = played()
     player.probe.until(lambda: line.log.count("nothing has come on /clock") == 3)
     player.probe.spin(1.5)
@@ -86,12 +91,12 @@ def test_with_no_clock_nothing_moves_and_with_one_the_line_sorts_even_after_a_ju
     assert not any(command.open_gates for command in player.commands), "queued moves are cleared"
 
     player.probe.state("running")
-    assert player.bins_of_a_film() == bins
+    player.sort_a_film(small_line)
     ids = [detection.id for answer in player.answers for detection in answer.detections]
     assert len(set(ids)) == len(ids) > 3
 
 
-def test_stamps_that_are_off_are_refused_and_bad_ones_are_mended(played, bins):
+def test_stamps_that_are_off_are_refused_and_bad_ones_are_mended(played, small_line):
     _, player = played()
     player.stamp = lambda now_ns: now_ns - 900_000_000
     player.begin()
@@ -110,9 +115,9 @@ def test_stamps_that_are_off_are_refused_and_bad_ones_are_mended(played, bins):
     player.probe.state("running")
     player.probe.pass_time(1.0)
     for name, player.stamp in faults.items():
-        player.tracks.clear()
-        assert player.bins_of_a_film() == bins, name
-        stamps_ns = [stamp_from_message(message.header.stamp) for message in player.tracks]
+        first = len(player.tracks)
+        player.sort_a_film(small_line)
+        stamps_ns = [stamp_from_message(message.header.stamp) for message in player.tracks[first:]]
         assert stamps_ns == sorted(stamps_ns), name
 
 

@@ -13,6 +13,7 @@ from brick_perception.image_messages import FrameDecoder
 
 SILENCE_NS = 2_000_000_000
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
+_OWN_PICTURES = ("/image_annotated", "/preview/compressed")
 
 
 def image_topics(node: Node) -> dict[str, str]:
@@ -21,7 +22,7 @@ def image_topics(node: Node) -> dict[str, str]:
         name: kind
         for name, kinds in sorted(node.get_topic_names_and_types())
         for kind in kinds
-        if kind in _IMAGE_TYPES and node.count_publishers(name) and not name.endswith("/image_annotated")
+        if kind in _IMAGE_TYPES and node.count_publishers(name) and not name.endswith(_OWN_PICTURES)
     }
 
 

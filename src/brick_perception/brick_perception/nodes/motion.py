@@ -14,6 +14,7 @@ from brick_core.tracks import Frame, TrackUpdate
 from brick_perception.motion import MotionSettings, Tracker
 from brick_perception.nodes.annotation import Annotation
 from brick_perception.nodes.image_input import ImageInput
+from brick_perception.nodes.preview import Preview
 
 
 class MotionNodeSettings(StepSettings, ViewSettings, MotionSettings):
@@ -37,6 +38,7 @@ class MotionNode(StageNode[MotionNodeSettings]):
         self._tracks = self.outlet(topics.TRACKS)
         self._crops = self.outlet(topics.CROPS)
         self._annotation = Annotation(self)
+        self._preview = Preview(self)
         self._input = ImageInput(self, self._on_frame)
         self.every(HEARTBEAT_PERIOD_S, self.heartbeat())
 
@@ -65,6 +67,7 @@ class MotionNode(StageNode[MotionNodeSettings]):
         self._finished = False
         self._publish(update)
         self._annotation.publish(frame, update)
+        self._preview.publish(frame)
         self.diagnostics.trouble("size", "")
         self.diagnostics.time("work on a frame", time.perf_counter() - began_s)
 

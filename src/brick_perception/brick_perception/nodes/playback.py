@@ -57,11 +57,13 @@ class Playback:
         It must be so twice running, since the other end of a new connection may learn of it later.
         """
         node = self._node
-        images, crops = (node.resolve_topic_name(topic.name) for topic in (topics.IMAGE, topics.CROPS))
-        present = node.count_subscribers(images) and (
-            node.count_subscribers(crops) or not node.count_publishers(crops)
+        images, crops, beats = (
+            node.resolve_topic_name(topic.name) for topic in (topics.IMAGE, topics.CROPS, topics.HEARTBEAT)
         )
-        ready, self._had_audience = self._had_audience and bool(present), bool(present)
+        # A motion node is one of two that send heartbeats.
+        lacks_detector = node.count_publishers(crops) and node.count_publishers(beats) < 2
+        present = bool(node.count_subscribers(images)) and not lacks_detector
+        ready, self._had_audience = self._had_audience and present, present
         waiting = f"Waiting for the motion and detector nodes before playing {self._source.name}."
         node.diagnostics.trouble("audience", waiting if node.patience_spent() and not present else "")
         return ready
