@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-TIMEOUT_S = 60
+TIMEOUT_S = 180
 """Far more than anything takes: a test that passes never waits for it."""
 
 

@@ -9,6 +9,7 @@ from sensor_msgs.msg import Image
 from tests.system.launching import brick, read_records, wait_for
 from visualization_msgs.msg import MarkerArray
 
+from brick_core.line_file import Route, reference_line
 from brick_core.nodes.geometry import image_from_message
 
 
@@ -27,19 +28,9 @@ def test_parts_end_in_their_bins_as_under_brick_sort(launch, tmp_path):
     )
 
 
-def test_the_example_arm_picks_what_it_claims_and_watchers_see_it(launch, probe, line_file, tmp_path):
-    line_file = json.loads(line_file.read_text())
-    line_file["calibration"] = {
-        "frame_size": [1280, 720],
-        "to_belt": [[25e-5, 0, -0.16], [0, -25e-5, 0.09], [0, 0, 1]],
-    }
-    line_file["mechanism"]["gates"] = [
-        gate | {"x_m": gate["x_m"] + 0.3} for gate in line_file["mechanism"]["gates"]
-    ]
-    line_file["belt"]["end_m"] += 0.3
-    path, score = tmp_path / "line.json", tmp_path / "score.json"
-    path.write_text(json.dumps(line_file))
-    line = launch("sim", line=path, parts=0, seed=1, lock_step=True, real_time=True, arm="all", score=score)
+def test_the_example_arm_picks_what_it_claims_and_watchers_see_it(launch, probe, tmp_path):
+    score = tmp_path / "score.json"
+    line = launch("sim", seed=1, lock_step=True, real_time=True, arm="all", score=score)
     watcher = probe(line)
     events = watcher.collect("sort_events", SortEvent)
     answers = watcher.collect("detections", DetectionArray)
@@ -72,3 +63,20 @@ def test_the_example_arm_picks_what_it_claims_and_watchers_see_it(launch, probe,
     assert np.shape(image_from_message(pictures[-1])) == (720, 1280, 3)
     reporting = {status.name for report in reports for status in report.status}
     assert reporting >= {f"/{line.namespace}/{name}" for name in ("belt", "motion", "detector", "conveyor")}
+
+
+def test_without_lock_step_the_belt_follows_the_clock_and_its_gates_still_hit(launch, probe, tmp_path):
+    score, output = tmp_path / "score.json", tmp_path / "records.jsonl"
+    # With one bin for every part, only a gate that misses can put a part in the wrong place.
+    route = Route(bin="pins", categories=reference_line().mechanism.bins)
+    path = tmp_path / "line.json"
+    path.write_text(reference_line().model_copy(update={"routes": (route,)}).model_dump_json())
+    line = launch("sim", line=path, parts=3, seed=3, use_sim_time=True, score=score, output=output)
+    player = probe(line)
+    player.run_clock()
+    player.until(score.exists)
+    assert line.wait() == 0, line.log
+    ended, records = json.loads(score.read_text()), read_records(output.read_text())
+    assert (ended["parts"], ended["missed"], ended["doubled"], ended["false"]) == (3, 0, 0, 0)
+    assert ended["wrong"] == 0
+    assert ended["right"] == sum(record["reason"] == "sorted" for record in records) > 0

@@ -14,11 +14,13 @@ class StarterNode(StageNode[NodeSettings]):
     def connect(self) -> None:
         self._client = self.create_client(Trigger, "start")
         self.while_active.callback(self.destroy_client, self._client)
-        # A request that is sent as the two ends discover each other can be lost, so it is repeated.
+        self._ready = False
         self.every(0.3, self._ask, real_time=True)
 
     def _ask(self) -> None:
-        if self._client.service_is_ready():
+        # Ready twice running, since the conveyor learns of this client later, and stalls if it cannot answer.
+        was_ready, self._ready = self._ready, self._client.service_is_ready()
+        if was_ready and self._ready:
             self._client.call_async(Trigger.Request()).add_done_callback(self._on_response)
 
     def _on_response(self, response: Future) -> None:
