@@ -1,12 +1,14 @@
 """Adds labels to a bundle from a few photos of each. No network changes, so nothing is forgotten."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from brick_core.catalogue import Catalogue, Part, plain_number, shipped_catalogue
 from brick_core.errors import InputError
-from brick_core.tracks import Pixels
+from brick_core.tracks import Box, Pixels
 from brick_perception.bundle import Bundle
 from brick_perception.gallery import STRANGER, Gallery
 from brick_perception.images import list_images, natural_order
@@ -30,28 +32,38 @@ def labelled_photos(folder: Path) -> list[tuple[str, Path]]:
         paths = list_images(label)
         if not paths:
             raise InputError(f"{label} holds no photos.")
-        photos += [(label.name, path) for path in paths]
+        photos += [(unquote(label.name), path) for path in paths]
     return photos
+
+
+def folder_name(label: str) -> str:
+    """The subfolder that `labelled_photos` reads as this label. What a path could misread is %-escaped."""
+    return re.sub(r'^[._]|[/\\:*?"<>|%]|[. ]$', lambda found: f"%{ord(found[0]):02X}", label)
 
 
 def teach(bundle: Bundle, photos: Iterable[tuple[str, Pixels]]) -> Bundle:
     """A bundle that also knows these photos, each of one part, by their labels: part numbers or any names."""
+    return teach_boxes(bundle, ((label, image, None) for label, image in photos))
+
+
+def teach_boxes(bundle: Bundle, photos: Iterable[tuple[str, Pixels, Box | None]]) -> Bundle:
+    """As `teach`, with the part's box in each photo where that is known."""
     detector = Detector(bundle)
     recogniser = detector.recogniser
     if bundle.gallery is None or not isinstance(recogniser, GalleryRecogniser):
         raise InputError("A paper bundle has no gallery to teach. Use `brick-train finetune`.")
     catalogue, labels, embeddings = bundle.catalogue, [], []
-    for label, image in photos:
+    for label, image, box in photos:
         if label not in labels:
             catalogue = _with_label(catalogue, label.strip())
         labels.append(label)
-        embeddings.append(recogniser.embed(image, detector.identify(image).box)[0])
+        embeddings.append(recogniser.embed(image, box or detector.identify(image).box)[0])
     if not labels:
         raise InputError("There are no photos to learn from.")
     return replace(bundle, catalogue=catalogue, gallery=bundle.gallery + Gallery.of(embeddings, labels, True))
 
 
-def _with_label(catalogue: Catalogue, label: str) -> Catalogue:
+def check_label(label: str) -> None:
     if (
         not 0 < len(plain_number(label)) <= MAX_LABEL_LENGTH
         or label[0] == STRANGER
@@ -61,6 +73,10 @@ def _with_label(catalogue: Catalogue, label: str) -> Catalogue:
             f"{label[:MAX_LABEL_LENGTH]!r} cannot be a label, which has 1 to {MAX_LABEL_LENGTH} printable "
             f"characters and does not begin with {STRANGER}."
         )
+
+
+def _with_label(catalogue: Catalogue, label: str) -> Catalogue:
+    check_label(label)
     if known := catalogue.find(label):
         return Catalogue(
             parts=tuple(part.called(label) if part is known else part for part in catalogue.parts)

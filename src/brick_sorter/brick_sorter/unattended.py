@@ -12,9 +12,9 @@ PATIENCE_NS = 5_000_000_000
 
 
 class HaltWatch(Observer):
-    """Ends the run once the line can go no further by itself."""
+    """Ends the run once the line can go no further by itself. Without `stop`, an operator sees to it."""
 
-    def __init__(self, stop: Callable[[], None]) -> None:
+    def __init__(self, stop: Callable[[], None] | None) -> None:
         self.cause = ""
         self.start_ns: int | None = None
         """The first frame's stamp."""
@@ -35,8 +35,9 @@ class HaltWatch(Observer):
             self._halt(f"The line has {state.state.value}: {state.detail}")
 
     def _halt(self, cause: str) -> None:
-        self.cause = self.cause or cause
-        self._stop()
+        if self._stop:
+            self.cause = self.cause or cause
+            self._stop()
 
 
 class LedgerFeed(Observer):

@@ -11,6 +11,7 @@ import typer
 from brick_core import terminal
 from brick_core.atomic import atomic_file
 from brick_core.errors import InputError
+from brick_sorter.commands import dashboard_options as page
 from brick_sorter.commands import source_options as sources
 from brick_sorter.commands.options import CatalogueOption, JsonOption, LineOption, ModelOption
 
@@ -60,6 +61,11 @@ def sort(
         Path | None,
         typer.Option(metavar="FILE", help="Write the score as JSON.", rich_help_panel="Simulator"),
     ] = None,
+    dashboard: page.PortOption = None,
+    dashboard_host: page.HostOption = None,
+    corrections: page.CorrectionsOption = None,
+    quota: page.QuotaOption = None,
+    kit: page.KitOption = None,
 ) -> None:
     """Count, name and sort the parts that pass a camera: one record for each physical part."""
     from brick_conveyor.ledger import Ledger
@@ -79,9 +85,12 @@ def sort(
 
     if junit and not expect:
         raise InputError("--junit writes the outcome of --expect, so give that too.")
+    served = page.settings(
+        dashboard, model, catalogue, host=dashboard_host, corrections=corrections, quota_mb=quota, kit=kit
+    )
     chosen = sources.chosen_source(
         source,
-        parts=parts,
+        parts=0 if served and parts is None and sources.is_simulator(source) else parts,
         seed=seed,
         only=only,
         parts_per_minute=rate,
@@ -94,7 +103,8 @@ def sort(
     settings = sources.source_settings(topic, fps, size, machine)
     motion_settings = read_document(motion, MotionSettings) if motion else None
     comparison = Comparison(read_expected(expect)) if expect else None
-    detector = Detector(read_bundle(model), catalogue)
+    shelf = page.shelf(served, source, line) if served else None
+    detector = Detector(read_bundle(shelf.current if shelf else model), catalogue)
     if machine:
         check_routes(machine, detector.catalogue)
     with ExitStack() as stack:
@@ -104,7 +114,7 @@ def sort(
                 machine,
                 settings=settings,
                 driver=driver.value if driver else None,
-                real_time=real_time,
+                real_time=real_time or bool(served),
             )
         )
         pipeline = (LivePipeline if rig.source.live else Pipeline)(rig, Fuser(detector), motion_settings)
@@ -112,17 +122,21 @@ def sort(
             raise InputError("A ledger records where parts went, so --ledger needs --line.")
         if ledger:
             pipeline.observers.append(LedgerFeed(stack.enter_context(Ledger(ledger))))
-        _run(pipeline, comparison, score, as_json)
+        if served and shelf:
+            stack.enter_context(page.attached(served, shelf, pipeline))
+        _run(pipeline, comparison, score, as_json, attended=bool(served))
     if comparison and not report_verdicts(comparison.verdicts(), source, junit):
         raise typer.Exit(1)
 
 
-def _run(pipeline: "Pipeline", comparison: "Comparison | None", score: Path | None, as_json: bool) -> None:
+def _run(
+    pipeline: "Pipeline", comparison: "Comparison | None", score: Path | None, as_json: bool, attended: bool
+) -> None:
     from brick_sorter.run_report import RunReport
     from brick_sorter.stopping import stop_on_signal
     from brick_sorter.unattended import HaltWatch
 
-    rig, report, watch = pipeline.rig, RunReport(as_json), HaltWatch(pipeline.stop)
+    rig, report, watch = pipeline.rig, RunReport(as_json), HaltWatch(None if attended else pipeline.stop)
     pipeline.observers += [watch, *filter(None, [comparison])]
     with (
         stop_on_signal(pipeline.stop) as signals,

@@ -36,9 +36,13 @@ VariationOption = Annotated[float | None, _sim_option("The belt's speed wanders 
 StopsOption = Annotated[float | None, _sim_option("Random stalls of the belt, a minute.")]
 
 
-def chosen_source(source: str, **simulator: object) -> "str | SimSettings":
+def is_simulator(source: str) -> bool:
     """`sim` always means the simulator; a folder of that name is `./sim`."""
-    if source.partition(":")[0] == "sim":
+    return source.partition(":")[0] == "sim"
+
+
+def chosen_source(source: str, **simulator: object) -> "str | SimSettings":
+    if is_simulator(source):
         from brick_sorter.sim.settings import sim_settings
 
         return sim_settings(source, **simulator)
