@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import cv2
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
@@ -15,6 +16,7 @@ from brick_core.errors import InputError
 from brick_sorter.cli import app as brick_app
 from brick_training.cli import app
 from brick_training.datasets.coco import read_pictures
+from brick_training.datasets.masks import decode_mask
 from brick_training.datasets.photos import find_photo, read_photo
 from brick_training.paper.network import build_network, starting_network
 
@@ -50,9 +52,12 @@ def model(renders, tmp_path_factory):
 
 
 def other_rig(renders, folder, rename=str):
-    """The first render in negative, with boxes alone, as CVAT exports it."""
+    """The first render on a striped floor, with boxes alone, as CVAT exports it."""
     picture = read_pictures(renders)[0]
-    image = 255 - read_photo(picture)
+    image = read_photo(picture)
+    floor = ~np.any([decode_mask(entry.mask) for entry in picture.annotations], axis=0)
+    stripes = np.indices(floor.shape).sum(axis=0)[floor, None] % 16 < 8
+    image[floor] = np.where(stripes, (250, 240, 200), (200, 90, 20))
     entries = list(enumerate(picture.annotations))
     coco = {
         "images": [{"id": 1, "file_name": "rig.png", "width": 96, "height": 96}],
@@ -118,7 +123,7 @@ def test_one_photo_teaches_a_new_rig_and_costs_the_renders_nothing(renders, mode
         "--out",
         tuned,
     )
-    assert scores(rig, tuned)["bbox_ap50"] > scores(rig, model)["bbox_ap50"] + 0.15
+    assert scores(rig, model)["bbox_ap50"] < 0.95 < scores(rig, tuned)["bbox_ap50"]
     assert scores(renders, tuned)["score"] == 1
     assert sorted(path.name for path in tmp_path.iterdir()) == ["rig", "tuned"]
 
