@@ -1,6 +1,7 @@
 """The queue, the store, the exports and teaching, through the page's own requests."""
 
 import io
+import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -129,6 +130,8 @@ def test_a_new_label_is_taught_taken_back_and_remembered(serve):
     again = serve().get("status")
     assert again["corrected"] == 3
     assert read_bundle(Path(again["model"]["path"])).labels.count(label) == 3
+    shutil.rmtree(again["model"]["path"])
+    assert serve().get("status")["model"]["current"] is None
 
 
 def test_a_worse_bundle_is_only_offered_and_old_ones_are_removed(served, monkeypatch, tmp_path):

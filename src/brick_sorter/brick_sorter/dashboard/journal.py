@@ -60,8 +60,9 @@ class Journal(Observer):
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._unfiled.put(None)
-        self._filer.join()
+        if self._filer.is_alive():
+            self._unfiled.put(None)
+            self._filer.join()
 
     def on_tracks(self, update: TrackUpdate) -> None:
         for crop in update.crops:

@@ -84,16 +84,20 @@ async def _add_headers(_: web.Request, response: web.StreamResponse) -> None:
 def _serving(app: web.Application, listener: socket.socket) -> Iterator[None]:
     with closing(asyncio.new_event_loop()) as loop:
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
-        loop.run_until_complete(runner.setup())
-        loop.run_until_complete(web.SockSite(runner, listener).start())
         thread = threading.Thread(target=loop.run_forever, name="dashboard", daemon=True)
         thread.start()
         try:
+            asyncio.run_coroutine_threadsafe(_begin(runner, listener), loop).result()
             yield
         finally:
             asyncio.run_coroutine_threadsafe(_end(runner), loop).result()
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
+
+
+async def _begin(runner: web.AppRunner, listener: socket.socket) -> None:
+    await runner.setup()
+    await web.SockSite(runner, listener).start()
 
 
 async def _end(runner: web.AppRunner) -> None:

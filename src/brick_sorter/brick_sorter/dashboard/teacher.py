@@ -48,7 +48,13 @@ class Shelf:
         self.catalogue = bundle.catalogue
         self.folder = home / "models" / hashlib.sha256(content).hexdigest()[:12]
         self._file = self.folder / "choice.json"
-        self.choice = read_document(self._file, Choice) if self._file.exists() else Choice()
+        kept = read_document(self._file, Choice) if self._file.exists() else Choice()
+        # Someone may have moved a bundle out, to use it elsewhere.
+        current, other = (
+            each if each and (self.folder / each.folder).is_dir() else None
+            for each in (kept.current, kept.other)
+        )
+        self.choice = Choice(current=current, other=other)
 
     def path(self, taught: Taught | None) -> Path | None:
         return self.folder / taught.folder if taught else self.untaught

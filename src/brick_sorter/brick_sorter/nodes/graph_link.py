@@ -72,7 +72,7 @@ class GraphLink:
             self._stop_watching()
         elif not self._watching:
             tracks = topics.TRACKS._replace(depth=4, lossy=True)
-            for topic, handle in (PREVIEW, self._on_preview), (tracks, self._tracks.append):
+            for topic, handle in (PREVIEW, self._on_preview), (tracks, self._on_tracks):
                 events = SubscriptionEventCallbacks(use_default_callbacks=False)
                 arguments = topic.kind, topic.name, handle, topic.qos(subscribing=True)
                 self._watching.append(self._node.create_subscription(*arguments, event_callbacks=events))
@@ -156,6 +156,9 @@ class GraphLink:
 
     def _on_preview(self, message: CompressedImage) -> None:
         self._preview = time.monotonic(), message
+
+    def _on_tracks(self, message: msg.TrackArray) -> None:
+        self._tracks.append(message)
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         for status in message.status:
