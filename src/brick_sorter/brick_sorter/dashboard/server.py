@@ -71,7 +71,11 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "It is not an address of this host"
+        cause = (
+            os.strerror(error.errno)
+            if error.errno and error.errno > 0
+            else "It is not an address of this host"
+        )
         raise InputError(f"The page cannot be served on {host}, port {port}. {cause}.") from None
 
 

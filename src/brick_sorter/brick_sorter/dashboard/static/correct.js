@@ -63,7 +63,7 @@ function groupCard({ samples, candidates, colour }) {
   const choices = make("div", { className: "choices" }, ...guesses);
   const search = make("input", {
     type: "text",
-    placeholder: "Part number, name or a new label",
+    placeholder: "Search, or add a name",
     ariaLabel: "Search by part number or name, or type a new label",
     maxLength: MAX_LABEL_LENGTH,
     autocomplete: "off",

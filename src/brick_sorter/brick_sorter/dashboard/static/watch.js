@@ -31,14 +31,14 @@ function showFigures({ total, per_minute, rejects, latency_s }) {
 }
 
 function partCard(part) {
-  const guess = part.unknown ? `Perhaps ${part.name}` : part.name;
+  const sure = `${part.unknown ? "Only " : ""}${percent(part.score)} sure`;
   const rejected = part.bin === "reject";
   const card = make(
     "button",
-    { className: "part", disabled: !part.teachable, onclick: () => bringUp(part) },
+    { className: "part", title: part.name, disabled: !part.teachable, onclick: () => bringUp(part) },
     make("span", { className: "pictures" }, part.pictured && crop(part.id), part.part && render(part.part, part.colour)),
-    make("b", { className: "name" }, part.part ? guess : "Not named"),
-    part.part && make("span", { className: "quiet" }, `${percent(part.score)} sure · ${part.colour}`),
+    make("b", { className: "name" }, part.name || "Not named"),
+    part.part && make("span", { className: "quiet" }, `${sure} · ${part.colour}`),
     part.bin && make("span", { className: rejected ? "tag rejected" : "tag" }, binName(part.bin)),
     part.bin && part.reason !== "sorted" && make("span", { className: "quiet" }, REASONS[part.reason]),
   );
