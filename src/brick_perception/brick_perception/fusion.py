@@ -14,6 +14,7 @@ from brick_perception.inference.instances import Instance
 from brick_perception.inference.judge import Verdict
 from brick_perception.inference.ownership import explained, owned
 from brick_perception.inference.recogniser import Evidence, pooled
+from brick_perception.inference.silhouette import whole
 
 MAX_OPEN_TRACKS = 256
 """Beyond this the oldest is forgotten: its last crop was lost, or tracking restarted."""
@@ -25,6 +26,10 @@ GLANCE_SCALE = 0.4
 """A large crop is shrunk no further than this, so that a pin against a long beam is still found."""
 EXPLAINED = 0.5
 """With less of the track's box accounted for, an object may have been missed, so no answer comes early."""
+CREDENCE = (0.3, 0.97)
+"""A piece below the first is no part of its own, and one above the second is, whatever the whole looks like."""
+MISFIT = 0.25
+"""The factor on the credence of an object whose outline is not that of the part it is taken for."""
 UNFOUND_EMPTY = 0.05
 """Where the finder saw nothing, the recogniser must be this sure that something is there."""
 
@@ -106,26 +111,53 @@ def _box_in_crop(crop: Crop) -> Box:
 def _look(detector: Detector, crop: Crop) -> _View:
     box = _box_in_crop(crop)
     long_px = min(LARGEST_GLANCE_PX, round(GLANCE_SCALE * max(crop.image.shape[:2])))
-    instances = owned(detector.finder.glance(crop.image, long_px), box, TOUCH_PX) or [Instance(box, 0.0)]
-    return _View(crop, instances, detector.recogniser.weigh(crop.image, instances))
+    pieces = owned(detector.finder.glance(crop.image, long_px), box, TOUCH_PX)
+
+    def view_of(instances: list[Instance]) -> _View:
+        return _View(crop, instances, detector.recogniser.weigh(crop.image, instances))
+
+    if detector.manifest.kind == "paper":  # Its names come with its masks.
+        return view_of(pieces or [Instance(box, 0.0)])
+    single = view_of([whole(crop.image, box, pieces)])
+    if len(pieces) < 2:
+        return single
+    # The finder may see a long or bent part as several, so the names decide between one and many.
+    several = view_of(pieces)
+    (one,), each = _credences(detector, single), _credences(detector, several)
+    credible = np.flatnonzero(np.array(each) > np.clip(one, *CREDENCE))
+    if len(credible) < 2:
+        return single
+    return _View(crop, [pieces[n] for n in credible], [several.evidence[n] for n in credible])
+
+
+def _credences(detector: Detector, view: _View) -> list[float]:
+    """How well each object passes for a whole part."""
+    camera = _camera(view.crop)
+    verdicts = [detector.judge(*one, camera) for one in zip(view.instances, view.evidence, strict=True)]
+    return [
+        (v.detection.score + v.detection.category_score) / 2 * (MISFIT if v.misfit else 1) for v in verdicts
+    ]
+
+
+def _camera(crop: Crop) -> Camera | None:
+    return None if crop.to_belt is None else Camera(crop.to_belt, crop.camera_height_m).of_crop(crop.origin)
 
 
 def _fuse(track: _OpenTrack) -> tuple[_View, list[Verdict]]:
     """The best view, and a verdict on each of its objects from all the views that show as many."""
     groups: dict[tuple[bool, bool, int], list[_View]] = {}
     for view in track.views:
-        found = view.instances[0].small_mask is not None
+        found = view.instances[0].score > 0
         groups.setdefault((found, not view.crop.cut_off, len(view.instances)), []).append(view)
     # On a tie the larger count wins: a part too many is rejected, but one too few is missorted.
     best, *others = groups[max(groups, key=lambda key: (key[:2], len(groups[key]), key[2]))]
-    crop = best.crop
-    camera = None if crop.to_belt is None else Camera(crop.to_belt, crop.camera_height_m).of_crop(crop.origin)
+    crop, camera = best.crop, _camera(best.crop)
     verdicts = []
     for instance, evidence, place in zip(best.instances, best.evidence, best.places, strict=True):
         again = [view.evidence[np.linalg.norm(view.places - place, axis=1).argmin()] for view in others]
         cut_off = crop.cut_off and (len(best.instances) == 1 or touches_edge(instance.box, crop.image))
         verdict = track.detector.judge(instance, pooled([evidence, *again]), camera, cut_off)
-        if verdict.emptiness < (UNFOUND_EMPTY if instance.small_mask is None else EMPTY):
+        if verdict.emptiness < (EMPTY if instance.score else UNFOUND_EMPTY):
             verdicts.append(verdict)
     return best, verdicts
 
@@ -133,7 +165,7 @@ def _fuse(track: _OpenTrack) -> tuple[_View, list[Verdict]]:
 def _is_sure(best: _View, verdicts: list[Verdict], sure_score: float) -> bool:
     return (
         not best.crop.cut_off
-        and best.instances[0].small_mask is not None
+        and best.instances[0].score > 0
         and len(verdicts) == len(best.instances)
         and all(verdict.detection.score >= sure_score for verdict in verdicts)
         and explained(best.instances, _box_in_crop(best.crop)) >= EXPLAINED

@@ -94,8 +94,9 @@ class Detector:
         detection = replace(verdict.detection, mask=instance.mask, cut_off=cut_off)
         if camera:
             rest = None
-            if measured and not detection.unknown:
-                rest = self._judge.sizes.best_pose(verdict.part, measured)
+            if measured and verdict.part.poses:
+                fitting = self._judge.sizes.best_pose(verdict.part, measured)
+                verdict, rest = verdict._replace(misfit=not fitting), None if detection.unknown else fitting
             pose, size, grasp = place(instance, camera, rest.height_mm / 1000 if rest else None)
             if rest:  # CAD knows a named part's size better than a mask does.
                 size = Size(rest.length_mm / 1000, rest.width_mm / 1000, size.height_m)

@@ -24,6 +24,8 @@ class Verdict(NamedTuple):
     detection: Detection
     emptiness: float
     """The probability that this is bare belt or a hand."""
+    misfit: bool = False
+    """It was measured, and has none of the part's outlines."""
 
 
 class Judge:

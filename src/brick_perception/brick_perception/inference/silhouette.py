@@ -1,0 +1,70 @@
+"""A track's object as one shape. On a plain belt, its contrast outlines it better than a 28-pixel mask."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from brick_core.boxes import box_iou
+from brick_core.tracks import Box, Pixels
+from brick_perception.inference.instances import Instance
+
+EDGE_SHARE = 0.45
+"""An edge lies where the contrast is this much of the strongest nearby, which leaves soft shadows out."""
+NEARBY_PX = 13
+DEEPEST_SHADE = 0.55
+SHADE_TINT = 0.12
+"""A shadow keeps over the first share of the belt's brightness, in every channel to within the second."""
+UNSHADED = 0.55
+SLACK_PX = 12
+"""By how much a track's box may fall short of its object."""
+AGREEMENT = 0.55
+"""The IoU with the track's box below which the belt is too uneven, or the object too faint, for this."""
+
+
+def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
+    """All that the track holds, given what the finder found of it. The score is 0 if that is nothing."""
+    score = max((one.score for one in found), default=0.0)
+    outlined = _instance(_against_belt(image, box), score)
+    if outlined and box_iou(outlined.box, box) >= AGREEMENT:
+        return outlined
+    union = np.zeros(image.shape[:2], np.uint8)
+    for one in found:
+        x, y, width, height = one.box
+        union[y : y + height, x : x + width] |= one.mask
+    return _instance(union, score) or Instance(box, score)
+
+
+def _against_belt(image: Pixels, box: Box) -> NDArray[np.uint8]:
+    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    belt, smooth = np.median(rim, axis=0), cv2.blur(image, (3, 3))
+    contrast = reduce(cv2.max, cv2.split(cv2.absdiff(smooth, np.append(belt, 0))))
+    least = 4 + 2 * float(np.median(np.abs(rim - belt).max(axis=1)))
+    nearby = cv2.dilate(contrast, np.ones((NEARBY_PX, NEARBY_PX), np.uint8))
+    strong = (contrast > least) & (contrast > cv2.convertScaleAbs(nearby, alpha=EDGE_SHARE))
+    ratios = [plane / np.float32(level + 1) for plane, level in zip(cv2.split(smooth), belt, strict=True)]
+    low, high = reduce(np.minimum, ratios), reduce(np.maximum, ratios)
+    shade = (low > DEEPEST_SHADE) & (high < 1) & (high - low < SHADE_TINT)
+    shaded, plain = _within(strong, box), _within(strong & ~shade, box)
+    # A grey part looks like shade itself, and keeps its shadow.
+    return plain if plain.sum() >= UNSHADED * shaded.sum() else shaded
+
+
+def _within(pixels: NDArray[np.bool_], box: Box) -> NDArray[np.uint8]:
+    mask = cv2.morphologyEx(pixels.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    _, shapes, stats, _ = cv2.connectedComponentsWithStats(mask)
+    low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, 4]
+    # Neighbours reach out of the box.
+    own = ((low >= np.array(box[:2]) - SLACK_PX) & (high <= np.add(box[:2], box[2:]) + SLACK_PX)).all(axis=1)
+    own[0] = False
+    own &= area >= 0.01 * area[own].sum()
+    return np.asarray(
+        cv2.morphologyEx(own.view(np.uint8)[shapes], cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), np.uint8
+    )
+
+
+def _instance(mask: NDArray[np.uint8], score: float) -> Instance | None:
+    x, y, width, height = box = Box(*cv2.boundingRect(mask))
+    return Instance(box, score, mask[y : y + height, x : x + width].astype(np.float32)) if width else None
