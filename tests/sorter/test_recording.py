@@ -76,12 +76,13 @@ def test_the_simulator_is_recorded_with_its_truth(tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_recording_that_is_stopped_or_killed_can_be_read(tmp_path, number):
-    with subprocess.Popen([*BRICK, "record", "sim", "--parts", "0", "-o", tmp_path]) as process:
-        while process.poll() is None and sum(file.stat().st_size for file in tmp_path.iterdir()) < 3e6:
+    bag = tmp_path / "bag"
+    with subprocess.Popen([*BRICK, "record", "sim", "--parts", "0", "-o", bag]) as process:
+        while process.poll() is None and sum(file.stat().st_size for file in bag.glob("*")) < 3e6:
             time.sleep(0.02)
         process.send_signal(number)
     assert process.returncode == (-number if number == signal.SIGKILL else 0)
-    assert (tmp_path / "metadata.yaml").exists() == (number != signal.SIGKILL)
-    with open_source(tmp_path) as source:
+    assert (bag / "metadata.yaml").exists() == (number != signal.SIGKILL)
+    with open_source(bag) as source:
         assert stored_line(source.storage)
         assert len(list(source)) >= 4

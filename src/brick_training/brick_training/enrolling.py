@@ -3,15 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
 import torch
-from torch import Tensor
 
 from brick_core.catalogue import Part
 from brick_core.terminal import progress
 from brick_perception.bundle import Bundle
-from brick_perception.inference.network import Network
-from brick_training.export.fast import pixels_of
+from brick_training.export.fast import embedder
 from brick_training.export.restoring import recogniser_and_gallery
 from brick_training.fast.prototypes import gallery_of
 from brick_training.ldraw import Mesh
@@ -25,12 +22,7 @@ VIEWS = 48
 def enrolled(bundle: Bundle, parts: Sequence[Part], meshes: Mapping[str, Mesh]) -> Bundle:
     """A part's rows depend on nothing but its mesh, so the order of enrolment does not matter."""
     graph, gallery = recogniser_and_gallery(bundle)
-    network = Network(graph, "recogniser", ("embedding", "colour"), torch.get_num_threads())
-    device = torch.device("cpu")
-
-    def embed(views: Tensor) -> Tensor:
-        return torch.from_numpy(np.concatenate([network(view[None])[0] for view in pixels_of(views)]))
-
+    embed, device = embedder(graph), torch.device("cpu")
     for part in progress(parts, "Enrolling", len(parts)):
         dice = Dice(device, 0)
         bank = ViewBank([(part.number, render_views(meshes[part.number], VIEWS, dice.rng))], device)

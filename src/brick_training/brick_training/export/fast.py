@@ -16,10 +16,11 @@ from brick_core.errors import InputError
 from brick_core.terminal import progress
 from brick_core.tracks import Pixels
 from brick_perception.bundle import Bundle
+from brick_perception.inference.network import Network
 from brick_perception.manifest import Manifest, Tuning
 from brick_training.evaluation.agreement import checked_finder, checked_recogniser
 from brick_training.fast.close_ups import FLOOR, close_ups
-from brick_training.fast.prototypes import gallery_of
+from brick_training.fast.prototypes import Embed, gallery_of
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
 from brick_training.fast.training import NETWORKS, FastRun, catalogue_of, starting_recogniser
@@ -30,7 +31,7 @@ from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 from brick_training.photography.studio import PALETTE
 
-LABELS_AT_ONCE = {"cpu": 1, "cuda": 64}
+LABELS_AT_ONCE = {"cpu": 1, "cuda": 16}
 
 
 def pixels_of(images: Tensor) -> Pixels:
@@ -46,6 +47,14 @@ def exported_finder(network: MaskRCNN, bank: ViewBank, parts: Collection[str], d
 def exported_recogniser(network: Recogniser, bank: ViewBank, dice: Dice) -> bytes:
     views = close_ups(bank, dice.rng.integers(len(bank.labels), size=32), network.view_px, dice).views
     return checked_recogniser(network.cpu(), pixels_of(views))
+
+
+def embedder(graph: bytes) -> Embed:
+    """On a CPU, the int8 graph is three times as fast as torch."""
+    network = Network(graph, "recogniser", ("embedding", "colour"), torch.get_num_threads())
+    return lambda views: torch.from_numpy(
+        np.concatenate([network(view[None])[0] for view in pixels_of(views)])
+    )
 
 
 def is_fast_run(folder: Path) -> bool:
@@ -75,11 +84,13 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
 
     recogniser = starting_recogniser(run.settings, start, pretrained=False)
     _load(recogniser, folder / "recogniser")
+    graph = exported_recogniser(recogniser, bank, dice)
     recogniser.to(device).eval()
+    embed = (lambda views: recogniser(views)[0]) if device.type == "cuda" else embedder(graph)
     labels = [*bank.labels, FLOOR]
     groups = np.array_split(labels, -(-len(labels) // LABELS_AT_ONCE[device.type]))
     galleries = [
-        gallery_of(lambda views: recogniser(views)[0], recogniser.view_px, bank, group.tolist(), dice)
+        gallery_of(embed, recogniser.view_px, bank, group.tolist(), dice)
         for group in progress(groups, "Filling the gallery", len(groups))
     ]
     manifest = Manifest(
@@ -88,9 +99,7 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
         colours=tuple(colour.code for colour in PALETTE),
         tuning=start.manifest.tuning if start else Tuning(),
     )
-    return Bundle(
-        manifest, catalogue, finder, exported_recogniser(recogniser, bank, dice), reduce(add, galleries)
-    )
+    return Bundle(manifest, catalogue, finder, graph, reduce(add, galleries))
 
 
 def _load(network: nn.Module, run: Path) -> None:

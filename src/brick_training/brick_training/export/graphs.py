@@ -37,7 +37,9 @@ class FinderGraph(nn.Module):
         pixels = network.transform.normalize(image.permute(2, 0, 1)[[2, 1, 0]].float() / 255)[None]
         images = ImageList(pixels, [(pixels.shape[2], pixels.shape[3])])
         features = network.backbone(pixels)
-        proposals, _ = network.rpn(images, features)
+        (proposed,), _ = network.rpn(images, features)
+        # ONNX Runtime cannot reshape the scores of no proposals. This one, with no area, is dropped later.
+        proposals = [torch.cat([proposed, proposed.new_zeros((1, 4))])]
         (found,), _ = network.roi_heads(features, proposals, images.image_sizes)
         return found["boxes"], found["scores"], found["labels"], found["masks"][:, 0]
 

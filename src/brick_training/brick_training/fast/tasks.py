@@ -75,7 +75,7 @@ class FinderTask(_OnViews):
         seed: int,
     ) -> None:
         super().__init__(bank, parts, size, learning_rate, seed)
-        self.network = network
+        self.network = network.to(memory_format=torch.channels_last)
 
     def pace(self, name: str) -> float:
         return 0.5 if ".body." in name else 1.0
@@ -91,6 +91,7 @@ class FinderTask(_OnViews):
 
     def forward(self, batch: Scenes) -> dict[str, Tensor]:
         scenes_each = max(1, batch.images[0].shape[-1] ** 2 // 200**2)
+        self.network.rpn._pre_nms_top_n["training"] = 150 * scenes_each
         self.network.rpn.fg_bg_sampler.batch_size_per_image = 96 * scenes_each
         self.network.roi_heads.fg_bg_sampler.batch_size_per_image = 48 * scenes_each
         # Weak proposals are the negatives that the box head learns from.

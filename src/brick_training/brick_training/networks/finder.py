@@ -42,7 +42,6 @@ def build_finder(pretrained: bool) -> MaskRCNN:
     model = MaskRCNN(
         _Pyramid(pretrained),
         rpn_anchor_generator=AnchorGenerator(ANCHORS_PX, (ASPECTS,) * len(ANCHORS_PX)),
-        rpn_pre_nms_top_n_train=1000,
         rpn_post_nms_top_n_train=1000,
         rpn_pre_nms_top_n_test=2000,
         rpn_post_nms_top_n_test=1000,

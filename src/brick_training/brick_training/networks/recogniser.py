@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 BACKBONE = "vit_small_patch14_dinov2.lvd142m"
-VIEW_PX = 126
+VIEW_PX = 112
 EMBEDDING = 256
 
 
