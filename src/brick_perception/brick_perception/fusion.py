@@ -26,8 +26,11 @@ GLANCE_SCALE = 0.4
 """A large crop is shrunk no further than this, so that a pin against a long beam is still found."""
 EXPLAINED = 0.5
 """With less of the track's box accounted for, an object may have been missed, so no answer comes early."""
-CREDENCE = (0.3, 0.97)
-"""A piece below the first is no part of its own, and one above the second is, whatever the whole looks like."""
+LEAST_CREDENCE = 0.3
+CLEAR_LEAD = 0.05
+"""By how much a piece must pass better for a part than the whole track does."""
+PLAIN = 0.98
+"""A piece that is found and named this surely is a part, whatever the whole looks like."""
 MISFIT = 0.25
 """The factor on the credence of an object whose outline is not that of the part it is taken for."""
 UNFOUND_EMPTY = 0.05
@@ -124,7 +127,8 @@ def _look(detector: Detector, crop: Crop) -> _View:
     # The finder may see a long or bent part as several, so the names decide between one and many.
     several = view_of(pieces)
     (one,), each = _credences(detector, single), _credences(detector, several)
-    credible = np.flatnonzero(np.array(each) > np.clip(one, *CREDENCE))
+    plain = np.minimum(each, [piece.score for piece in pieces]) >= PLAIN
+    credible = np.flatnonzero(plain | (np.array(each) > max(one + CLEAR_LEAD, LEAST_CREDENCE)))
     if len(credible) < 2:
         return single
     return _View(crop, [pieces[n] for n in credible], [several.evidence[n] for n in credible])

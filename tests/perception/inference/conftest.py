@@ -33,6 +33,8 @@ def blue_of(paint):
 
 
 class PaintReader:
+    score = 0.95
+
     def __init__(self, graph, title, outputs, threads):
         self.provider, self.runs, self._read = "CPU", 0, getattr(self, title)
 
@@ -52,7 +54,7 @@ class PaintReader:
                     mask = (regions[y : y + height, x : x + width] == region).astype(np.float32)
                     masks.append(cv2.resize(mask, (28, 28), interpolation=cv2.INTER_AREA))
                     labels.append(label)
-        scores = np.full(len(boxes), 0.95)
+        scores = np.full(len(boxes), self.score)
         return np.reshape(boxes, (-1, 4)), scores, np.array(labels), np.reshape(masks, (-1, 28, 28))
 
     def recogniser(self, views):

@@ -57,9 +57,16 @@ def test_doubt_waits_for_another_view(detector, crop):
     ],
 )
 def test_what_a_track_holds(detector, crop, shapes, box, parts):
+    detector.finder.network.score = 0.99
     answer = Fuser(detector).add(crop(*shapes, box=box, last=True))
     assert [None if one.unknown else one.part for one in answer.detections] == parts
     assert len({one.id for one in answer.detections} - {0}) == len(parts)
+
+
+def test_a_sure_whole_is_not_split_where_the_finder_is_in_doubt(detector, crop):
+    detector.finder.network.score = 0.8
+    answer = Fuser(detector).add(crop(("brick", (30, 30, 80, 64)), ("plate", (110, 30, 48, 30)), last=True))
+    assert [one.box for one in answer.detections] == [pytest.approx((640, 360, 128, 64), abs=3)]
 
 
 def test_a_part_never_seen_whole_claims_no_size_and_no_number(detector, crop):

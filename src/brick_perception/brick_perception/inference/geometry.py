@@ -17,10 +17,12 @@ Points = NDArray[np.float64]
 
 LOW_CAMERA_M = 0.25
 """Stands in for a height that is not known, in allowing for parallax. It corrects no reported figure."""
-CLEARANCE_M = 0.004
+CLEARANCE_M = 0.008
 """By how much a gripper opens wider than the part."""
 SOLID = 0.8
 """A shape that fills this much of its hull is gripped across its middle."""
+RAGGED = 1.2
+"""So is one whose edge is this much longer than its hull's: its notches may be faults of the mask."""
 _GRID = 64
 
 
@@ -73,7 +75,9 @@ def _narrow_grip(contour: Points) -> tuple[float, float, float, float] | None:
     """For an L or a T, whose middle is off the part: x, y, direction and width of a narrow place near it."""
     origin, cell = contour.min(axis=0), max(np.ptp(contour, axis=0).max(), 1e-9) / (_GRID - 3)
     polygon = np.rint((contour - origin) / cell + 1).astype(np.int32)
-    if cv2.contourArea(polygon) >= SOLID * cv2.contourArea(cv2.convexHull(polygon)):
+    hull, corners = cv2.convexHull(polygon), cv2.approxPolyDP(polygon, 1.0, closed=True)
+    ragged = cv2.arcLength(corners, closed=True) > RAGGED * cv2.arcLength(hull, closed=True)
+    if ragged or cv2.contourArea(polygon) >= SOLID * cv2.contourArea(hull):
         return None
     filled = np.zeros((_GRID, _GRID), np.uint8)
     cv2.fillPoly(filled, [polygon], (1,))

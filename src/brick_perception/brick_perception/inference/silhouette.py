@@ -22,10 +22,11 @@ SLACK_PX = 12
 """By how much a track's box may fall short of its object."""
 AGREEMENT = 0.55
 """The IoU with the track's box below which the belt is too uneven, or the object too faint, for this."""
+SLIVER = 0.4
 
 
 def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
-    """All that the track holds, given what the finder found of it. The score is 0 if that is nothing."""
+    """All that the track holds, given what the finder found of it. The score is 0 if that is next to nothing."""
     score = max((one.score for one in found), default=0.0)
     outlined = _instance(_against_belt(image, box), score)
     if outlined and box_iou(outlined.box, box) >= AGREEMENT:
@@ -34,7 +35,11 @@ def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
     for one in found:
         x, y, width, height = one.box
         union[y : y + height, x : x + width] |= one.mask
-    return _instance(union, score) or Instance(box, score)
+    joined = _instance(union, score)
+    # A sliver of a faint part would pass for glare, so the track's box is the better guess then.
+    if joined and joined.box.width * joined.box.height >= SLIVER * box.width * box.height:
+        return joined
+    return Instance(box, 0.0)
 
 
 def _against_belt(image: Pixels, box: Box) -> NDArray[np.uint8]:

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from brick_core.tracks import Box
+from brick_perception.inference.instances import Instance
+from brick_perception.inference.silhouette import whole
+
+PART = Box(30, 30, 100, 40)
+
+
+def belt(colour):
+    image = np.random.default_rng(0).normal(190, 3, (110, 170, 3)).astype(np.uint8)
+    image[30:70, 30:130] = colour
+    return image
+
+
+@pytest.mark.parametrize(
+    "colour", [(30, 30, 30), (30, 30, 200), (240, 240, 240)], ids=["black", "red", "white"]
+)
+def test_shadow_and_neighbour_are_left_out(colour):
+    image = belt(colour)
+    image[70:78, 34:134] = 140
+    image[84:, 100:160] = 20
+    assert whole(image, Box(30, 30, 104, 58), []).box == pytest.approx(PART, abs=2)
+
+
+def test_the_finder_outlines_a_part_that_has_no_contrast():
+    mask = np.ones((28, 28), np.float32)
+    halves = [Instance(Box(30, 30, 50, 40), 0.9, mask), Instance(Box(80, 30, 50, 40), 0.6, mask)]
+    one = whole(belt(190), PART, halves)
+    assert (one.box, one.score, one.area) == (PART, 0.9, 4000)
+
+
+def test_nothing_seen_gives_the_track_s_box_and_no_mask():
+    one = whole(belt(190), PART, [])
+    assert (one.box, one.score, one.small_mask) == (PART, 0, None)
