@@ -26,7 +26,7 @@ SLIVER = 0.4
 
 
 def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
-    """All that the track holds, given what the finder found of it. The score is 0 if that is next to nothing."""
+    """All that the track holds. The score is 0 if the finder found next to nothing of it."""
     score = max((one.score for one in found), default=0.0)
     outlined = _instance(_against_belt(image, box), score)
     if outlined and box_iou(outlined.box, box) >= AGREEMENT:

@@ -26,7 +26,7 @@ def on_shell(rng: np.random.Generator, radii: tuple[float, float], lowest_deg: f
     up, azimuth = rng.uniform(np.sin(np.radians(lowest_deg)), 1), rng.uniform(0, 2 * np.pi)
     level = np.sqrt(1 - up**2)
     direction = [level * np.cos(azimuth), level * np.sin(azimuth), up]
-    return np.array(direction) * float(rng.uniform(*radii))
+    return np.asarray(rng.uniform(*radii) * np.array(direction), np.float64)
 
 
 def looking_at(position: Matrix, target: Matrix, roll_rad: float) -> Matrix:

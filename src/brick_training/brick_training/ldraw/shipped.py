@@ -56,7 +56,7 @@ def _listed_parts(library: Library) -> tuple[Part, ...]:
         # The shortest former numbers were placeholders, which a quantity or a label could be mistaken for.
         if len(number) > 3 and library.header(number).target:
             former[library.resolve(number)].add(number)
-    sections = defaultdict(list)
+    sections: dict[str, list[str]] = defaultdict(list)
     for line in PART_LIST.read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
             category, _, entries = line.partition(": ")
