@@ -62,11 +62,11 @@ def test_close_ups_repeat_with_their_seed_and_lie_on_the_canvas(bank):
 
 
 @QUICK
-@given(st.integers(0, 999), st.sampled_from([1, 2]))
-def test_scene_masks_never_overlap_and_fill_their_boxes(bank, seed, side):
-    images, targets = scenes(bank, np.array([0.5, 0.5]), 2, 96, side, Dice(CPU, seed))
-    for image, target in zip(images, targets, strict=True):
-        assert image.shape == (3, 96 * side, 96 * side)
+@given(st.integers(0, 999))
+def test_scene_masks_never_overlap_and_fill_their_boxes(bank, seed):
+    made = scenes(bank, np.array([0.5, 0.5]), 4, 96, Dice(CPU, seed))
+    for image, target in zip(made.images, made.targets(), strict=True):
+        assert image.shape == (3, 96, 96)
         assert image.isfinite().all()
         assert target["masks"].sum(dim=0).max() <= 1
         assert torch.equal(masks_to_boxes(target["masks"]) + torch.tensor([0, 0, 1, 1]), target["boxes"])

@@ -40,8 +40,8 @@ def pixels_of(images: Tensor) -> Pixels:
 
 
 def exported_finder(network: MaskRCNN, bank: ViewBank, parts: Collection[str], dice: Dice) -> bytes:
-    pictures = scenes(bank, label_shares(bank, parts), 8, 256, 1, dice).images
-    return checked_finder(network.cpu(), list(pixels_of(torch.stack(pictures))))
+    pictures = scenes(bank, label_shares(bank, parts), 8, 256, dice).images
+    return checked_finder(network.cpu(), list(pixels_of(pictures)))
 
 
 def exported_recogniser(network: Recogniser, bank: ViewBank, dice: Dice) -> bytes:

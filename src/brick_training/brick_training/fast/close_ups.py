@@ -23,7 +23,7 @@ BARE_FLOOR = -1
 """In place of a label: a picture with no part."""
 FLOOR = "~floor"
 """Its label in a gallery."""
-RESOLUTIONS = {32: 0.06, 56: 0.13, 88: 0.21, 128: 0.6}
+RESOLUTIONS = {24: 0.03, 40: 0.1, 64: 0.14, 88: 0.2, 128: 0.53}
 """How many pixels the camera had across the picture, and how often."""
 
 

@@ -17,38 +17,39 @@ FEWEST_PIXELS = 14
 
 
 class Scenes(NamedTuple):
-    images: list[Tensor]
-    targets: list[dict[str, Tensor]]
+    images: Tensor
+    owners: Tensor
+    """[N, H, W]: the part that each pixel shows, below MOST_PARTS, or -1."""
+
+    def masks(self) -> Tensor:
+        parts = torch.arange(MOST_PARTS, dtype=torch.int8, device=self.owners.device)
+        return self.owners[:, None] == parts[:, None, None]
+
+    def boxes(self) -> tuple[Tensor, Tensor]:
+        """[N, MOST_PARTS, 4] corners, and which are of a part that shows."""
+        masks, size = self.masks(), self.owners.shape[-1]
+        lines = masks.any(dim=2).byte(), masks.any(dim=3).byte()
+        ends = [size - line.flip(2).argmax(dim=2) for line in lines]
+        boxes = torch.stack([*(line.argmax(dim=2) for line in lines), *ends], dim=2).float()
+        return boxes, masks.flatten(2).sum(dim=2, dtype=torch.int32) >= FEWEST_PIXELS
+
+    def targets(self) -> list[dict[str, Tensor]]:
+        """As torchvision takes them."""
+        return [
+            {"boxes": boxes[shown], "labels": shown[shown].long(), "masks": masks[shown].byte()}
+            for boxes, shown, masks in zip(*self.boxes(), self.masks(), strict=True)
+        ]
 
 
-def scenes(bank: ViewBank, shares: Floats, count: int, size: int, side: int, dice: Dice) -> Scenes:
-    """`count` mosaics of `side` x `side` scenes of `size` pixels, with labels drawn by their `shares`.
-
-    Mask R-CNN has much work to do for each image, whatever its size, and mosaics spare a GPU that wait.
-    """
-    tiles = count * side * side
-    layout = _arrange(bank, shares, tiles, size, dice)
-    photos = photograph(bank, layout, tiles, size, dice)
-
-    def mosaics(planes: Tensor) -> Tensor:
-        tiled = planes.reshape(count, side, side, -1, size, size).permute(0, 3, 1, 4, 2, 5)
-        return tiled.reshape(count, -1, side * size, side * size)
-
-    first = torch.arange(tiles, device=dice.device)[:, None, None] * MOST_PARTS
-    owners = mosaics(torch.where(photos.layers < 0, -1, photos.layers + first))
-    wanted = np.array([label != FINGER for label in bank.labels])[layout.label]
-    ids = np.sort((layout.picture * MOST_PARTS + layout.layer)[wanted])
-    mosaic = ids // (MOST_PARTS * side * side)
-    masks = owners.int()[dice.put(mosaic, torch.long), 0] == dice.put(ids, torch.int32)[:, None, None]
-    columns, rows = masks.any(dim=1).byte(), masks.any(dim=2).byte()
-    ends = [side * size - line.flip(1).argmax(dim=1) for line in (columns, rows)]
-    boxes = torch.stack([columns.argmax(dim=1), rows.argmax(dim=1), *ends], dim=1).float()
-    visible = (masks.flatten(1).sum(dim=1) >= FEWEST_PIXELS).cpu().numpy()
-    targets = []
-    for index in range(count):
-        kept = dice.put(np.flatnonzero(visible & (mosaic == index)), torch.long)
-        targets.append({"boxes": boxes[kept], "labels": torch.ones_like(kept), "masks": masks[kept].byte()})
-    return Scenes(list(mosaics(photos.images)), targets)
+def scenes(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) -> Scenes:
+    """`count` scenes of `size` pixels, with labels drawn by their `shares`."""
+    layout = _arrange(bank, shares, count, size, dice)
+    photos = photograph(bank, layout, count, size, dice)
+    owners = np.full((count, MOST_PARTS + 1), -1)
+    wanted = np.not_equal(bank.labels, FINGER)[layout.label]
+    owners[layout.picture[wanted], layout.layer[wanted] + 1] = layout.layer[wanted]
+    shown = dice.put(owners, torch.int8).gather(1, photos.layers.flatten(1) + 1)
+    return Scenes(photos.images, shown.view_as(photos.layers))
 
 
 def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) -> Layout:
@@ -61,7 +62,7 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
     half_width_mm = bank.facts["half_width_mm"][views].reshape(shape)
     long_side = np.ptp(outlines, axis=2).max(axis=2)
 
-    tight = dice.chance(0.4, count)
+    tight = dice.chance(0.35, count)
     filling = size * rng.uniform(0.3, 1.0, count) / long_side[:, 0] / half_width_mm[:, 0]
     px_per_mm = np.where(tight, filling, dice.log_uniform(0.5, 3.5, count))
     half_width = (half_width_mm * px_per_mm[:, None]).clip(4.5, 1.15 * size / long_side)
@@ -78,7 +79,7 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
     slack = (size - np.ptp(outlines[:, 0], axis=1)).clip(min=0) * np.where(tight, 0.3, 0.6)[:, None]
     middle = (outlines[:, 0].min(axis=1) + outlines[:, 0].max(axis=1)) / 2
     centres[:, 0] = size / 2 - middle + rng.uniform(-1, 1, (count, 2)) * slack
-    rows = np.arange(count)
+    rows, crowding = np.arange(count), np.where(tight, 1, rng.choice([0.1, 0.3, 0.7], count))
     for layer in range(1, MOST_PARTS):
         host = rng.integers(layer, size=count)
         against = centres[rows, host] + beside(outlines[rows, host], outlines[:, layer], dice)
@@ -87,7 +88,7 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
             np.linalg.norm(spots[:, :, None] - centres[:, None, :layer], axis=3) - half_width[:, None, :layer]
         )
         apart = spots[rows, gaps.min(axis=2).argmax(axis=1)]
-        centres[:, layer] = np.where(dice.chance(0.3, count)[:, None] | tight[:, None], against, apart)
+        centres[:, layer] = np.where((rng.random(count) < crowding)[:, None], against, apart)
 
     picture, layers = np.nonzero(np.arange(MOST_PARTS) < parts[:, None])
     used = picture * MOST_PARTS + layers

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
@@ -12,7 +13,8 @@ from torch.nn import functional
 from torchvision.models.detection import MaskRCNN
 
 from brick_perception.gallery import Gallery
-from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, CloseUps, close_ups
+from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, close_ups
+from brick_training.fast.finder_losses import finder_losses
 from brick_training.fast.scenes import Scenes, scenes
 from brick_training.loop import Task
 from brick_training.networks.recogniser import EMBEDDING, Recogniser
@@ -22,8 +24,12 @@ from brick_training.photography.dice import Dice
 from brick_training.photography.plastic import Floats
 
 COSINE_SCALE = 24.0
-LAYER_DECAY = 0.82
+LAYER_DECAY = 0.85
 """Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
+USES = {"cpu": 1, "cuda": 4}
+"""Of each picture, a quarter turn apart: a GPU takes longer to make one than to learn from it."""
+SPLITS = {"cpu": 1, "cuda": 3}
+"""Steps' worth of pictures made at once."""
 
 
 def label_shares(bank: ViewBank, parts: Collection[str]) -> Floats:
@@ -42,6 +48,21 @@ class _OnViews(Task):
         super().__init__()
         self.bank, self.size, self.learning_rate, self.seed = bank, size, learning_rate, seed
         self.shares = label_shares(bank, parts)
+        self._stock: tuple[int, Sequence[Tensor]] = (-1, ())
+
+    @abstractmethod
+    def fresh(self, count: int, dice: Dice) -> Sequence[Tensor]:
+        """New pictures, and what is known of each. Whatever has rows and columns is turned with them."""
+
+    def batch(self, step: int, rank: int) -> list[Tensor]:
+        device = self.bank.device
+        splits = SPLITS[device.type]
+        stock, place = divmod(step, USES[device.type] * splits)
+        if stock != self._stock[0]:
+            self._stock = stock, self.fresh(splits * self.size, Dice(device, self.seed, stock, rank))
+        turns, split = divmod(place, splits)
+        columns = [column[split::splits] for column in self._stock[1]]
+        return [(one.rot90(turns, (-2, -1)) if one.ndim > 1 else one).contiguous() for one in columns]
 
     def schedule(self, progress: float) -> float:
         return min(0.02 + progress / 0.06, 1.0) * (0.01 + 0.99 * (1 + math.cos(math.pi * progress)) / 2)
@@ -75,30 +96,18 @@ class FinderTask(_OnViews):
         seed: int,
     ) -> None:
         super().__init__(bank, parts, size, learning_rate, seed)
-        self.network = network.to(memory_format=torch.channels_last)
+        self.network = network
+        self.autocast = bank.device.type == "cuda"
 
     def pace(self, name: str) -> float:
         return 0.5 if ".body." in name else 1.0
 
-    def batch(self, step: int, rank: int) -> Scenes:
-        dice = Dice(self.bank.device, self.seed, step, rank)
-        scene_px = int(dice.rng.choice([128, 160, 192, 256], p=[0.2, 0.4, 0.2, 0.2]))
-        side = int(dice.rng.choice([1, 2, 4], p=[0.15, 0.2, 0.65])) if self.size >= 64 else 1
-        count = max(2, round(self.size * 160 / scene_px / side**2))
-        return scenes(
-            self.bank, self.shares, min(count, 16) if self.size >= 64 else count, scene_px, side, dice
-        )
+    def fresh(self, count: int, dice: Dice) -> Scenes:
+        scene_px = int(dice.rng.choice([128, 160, 192, 256], p=[0.2, 0.45, 0.2, 0.15]))
+        return scenes(self.bank, self.shares, count, scene_px, dice)
 
-    def forward(self, batch: Scenes) -> dict[str, Tensor]:
-        scenes_each = max(1, batch.images[0].shape[-1] ** 2 // 200**2)
-        self.network.rpn._pre_nms_top_n["training"] = 150 * scenes_each
-        self.network.rpn.fg_bg_sampler.batch_size_per_image = 96 * scenes_each
-        self.network.roi_heads.fg_bg_sampler.batch_size_per_image = 48 * scenes_each
-        # Weak proposals are the negatives that the box head learns from.
-        kept, self.network.rpn.score_thresh = self.network.rpn.score_thresh, 0.0
-        losses: dict[str, Tensor] = self.network(*batch)
-        self.network.rpn.score_thresh = kept
-        return losses
+    def forward(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
+        return finder_losses(self.network, Scenes(*batch))
 
 
 class RecogniserTask(_OnViews):
@@ -121,7 +130,7 @@ class RecogniserTask(_OnViews):
         if bank.device.type == "cuda":
             for block in self._blocks:
                 block.compile(dynamic=False)
-        self.shares = np.append(self.shares * 0.98, 0.02)
+        self.shares = np.append(self.shares * 0.97, 0.03)
         self.directions = nn.Parameter(functional.normalize(torch.randn(len(self.shares), EMBEDDING), dim=1))
         # With the shares in the logits, the cosines are free of them, and any prior can be applied later.
         self.register_buffer("log_prior", torch.from_numpy(np.log(self.shares)).float())
@@ -146,14 +155,13 @@ class RecogniserTask(_OnViews):
         depth = blocks - int(block[1]) - 1 if block else 0 if "norm" in name else blocks
         return LAYER_DECAY ** max(depth, 0)
 
-    def batch(self, step: int, rank: int) -> tuple[CloseUps, Tensor]:
-        dice = Dice(self.bank.device, self.seed, step, rank)
-        rows = dice.rng.choice(len(self.shares), self.size, p=self.shares)
+    def fresh(self, count: int, dice: Dice) -> tuple[Tensor, ...]:
+        rows = dice.rng.choice(len(self.shares), count, p=self.shares)
         labels = np.where(rows == len(self.bank.labels), BARE_FLOOR, rows)
-        return close_ups(self.bank, labels, self.network.view_px, dice), dice.put(rows, torch.long)
+        return *close_ups(self.bank, labels, self.network.view_px, dice), dice.put(rows, torch.long)
 
-    def forward(self, batch: tuple[CloseUps, Tensor]) -> dict[str, Tensor]:
-        (views, colours), rows = batch
+    def forward(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
+        views, colours, rows = batch
         embeddings, colour_logits = self.network(views)
         with torch.autocast(views.device.type, enabled=False):
             cosines = embeddings @ functional.normalize(self.directions, dim=1).T

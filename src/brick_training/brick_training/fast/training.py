@@ -23,11 +23,11 @@ NETWORKS: tuple[Name, ...] = ("finder", "recogniser")
 STEPS = {"cpu": 500, "cuda": 6000}
 BATCH = {
     ("finder", "cpu"): 8,
-    ("finder", "cuda"): 160,
+    ("finder", "cuda"): 128,
     ("recogniser", "cpu"): 32,
     ("recogniser", "cuda"): 768,
 }
-LEARNING_RATE = {"finder": 2e-3, "recogniser": 3e-4}
+LEARNING_RATE = {"finder": 2e-3, "recogniser": 2e-4}
 """At a GPU's batch. It falls with the root of a smaller one."""
 TRAINED_START = 0.3
 """The factor on it for a network that knows parts already."""

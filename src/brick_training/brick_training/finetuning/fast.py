@@ -45,9 +45,9 @@ def tune_fast(job: Job) -> Bundle:
     shares = label_shares(bank, parts)
 
     def draw(rng: np.random.Generator) -> Mixture:
-        rendered = scenes(bank, shares, WINDOWS, 160, 1, Dice(job.device, int(rng.integers(2**32))))
+        rendered = scenes(bank, shares, WINDOWS, 160, Dice(job.device, int(rng.integers(2**32))))
         return {
-            "renders": list(map(Sample, *rendered)),
+            "renders": list(map(Sample, rendered.images, rendered.targets())),
             "photos": [_window(job, rng) for _ in range(WINDOWS)],
         }
 

@@ -53,7 +53,7 @@ def choose_views(
     turn = rng.uniform(0, 2 * np.pi, count)
     forward = -np.stack([np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn), np.cos(tilt)], axis=1)
     to_camera = _frames(forward, np.stack([-np.sin(turn), np.cos(turn), 0 * turn], axis=1)) @ poses
-    distance = np.maximum(np.exp(rng.uniform(np.log(60), np.log(700), count)) / radius_mm, 3.0)
+    distance = np.maximum(np.exp(rng.uniform(np.log(45), np.log(700), count)) / radius_mm, 3.0)
 
     corners = hull @ to_camera.transpose(0, 2, 1)
     tangents = corners[..., :2] / (corners[..., 2:] + distance[:, None, None])

@@ -51,14 +51,30 @@ def _strokes(rng: np.random.Generator, count: int, longest: int, widest: int) ->
 
 def _surroundings(rng: np.random.Generator) -> Plane:
     canvas = _strokes(rng, int(rng.integers(3)), 400, int(rng.choice([1, 2, 7])))
-    for _ in range(rng.integers(4)):
+    # A tunnel or a tray has walls on opposite sides, or all round.
+    walls = rng.permutation(4)[: rng.integers(2, 5)] * 90.0 + rng.normal(0, 3)
+    for wall in walls if rng.random() < 0.35 else rng.uniform(0, 360, rng.integers(4)):
         # Rails and housings always run out of the picture, which is what sets them apart from parts.
-        turn, near = rng.choice([rng.uniform(0, 360), 90.0 * int(rng.integers(4))]), rng.uniform(50, 130)
+        turn, near = rng.choice([wall, round(wall / 90) * 90.0]), rng.uniform(40, 120)
         outwards = np.array([np.cos(np.radians(turn)), np.sin(np.radians(turn))])
         centre = PATTERN_PX / 2 + (near + 200) * outwards + rng.normal(0, 50) * outwards[::-1] * [1, -1]
         corners = cv2.boxPoints((tuple(centre), (400, rng.choice([rng.uniform(10, 150), 900, 900])), turn))
         cv2.fillConvexPoly(canvas, corners.astype(np.int32), int(rng.integers(120, 256)), cv2.LINE_AA)
     return np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.choice([0.4, 0.8, 2, 5])) / 255, np.float32)
+
+
+def _machinery(rng: np.random.Generator) -> Plane:
+    """The logarithm of the brightness of brackets, bolts and rollers."""
+    canvas = np.full((PATTERN_PX, PATTERN_PX), 128, np.uint8)
+    for _ in range(rng.integers(50)):
+        centre, shade = rng.uniform(0, PATTERN_PX, 2), int(rng.integers(256))
+        if rng.random() < 0.15:
+            cv2.circle(canvas, centre.astype(int).tolist(), int(rng.integers(2, 12)), shade, -1, cv2.LINE_AA)
+        else:
+            sides = np.exp(rng.uniform([1, 2.5], [4, 5.5]))
+            corners = cv2.boxPoints((tuple(centre), tuple(sides), rng.normal(90 * rng.integers(2), 5)))
+            cv2.fillConvexPoly(canvas, corners.astype(np.int32), shade, cv2.LINE_AA)
+    return np.asarray(cv2.GaussianBlur(canvas, (0, 0), rng.choice([0.5, 1, 2.5])) / 80 - 1.6, np.float32)
 
 
 def _glare(rng: np.random.Generator) -> Plane:
@@ -71,12 +87,15 @@ def _glare(rng: np.random.Generator) -> Plane:
 def _patterns(device: torch.device) -> Tensor:
     rng = np.random.default_rng(0)
     count = 768 if device.type == "cuda" else 96
-    planes = [[_grain(rng), _clouds(rng, 3, 3), _surroundings(rng), _glare(rng)] for _ in range(count)]
+    planes = [
+        [_grain(rng), _clouds(rng, 3, 3), _surroundings(rng), _glare(rng), _machinery(rng)]
+        for _ in range(count)
+    ]
     return torch.from_numpy(np.array(planes, np.float32)).to(device)
 
 
 def patterns(count: int, size: int, dice: Dice) -> tuple[Tensor, ...]:
-    """Random cuts of grain, slow clouds, surroundings and glare."""
+    """Random cuts of grain, slow clouds, surroundings, glare and machinery."""
     stock = _patterns(dice.device)
     turn = np.where(
         dice.chance(0.5, count), dice.rng.integers(4, size=count) * np.pi / 2, dice.rng.uniform(0, 7, count)
@@ -90,7 +109,7 @@ def patterns(count: int, size: int, dice: Dice) -> tuple[Tensor, ...]:
     warps = dice.put(np.stack([cos, -sin, shift[0], sin, cos, shift[1]], axis=1).reshape(count, 2, 3))
     chosen = stock[dice.put(dice.rng.integers(len(stock), size=count), torch.long)]
     cuts = functional.grid_sample(chosen, grid(warps, size), padding_mode="border", align_corners=False)
-    return cuts.chunk(4, dim=1)
+    return cuts.chunk(5, dim=1)
 
 
 def grid(warps: Tensor, size: int) -> Tensor:
@@ -111,15 +130,16 @@ def floor_colours(count: int, dice: Dice) -> NDArray[np.float64]:
     return np.asarray(level[:, None] * tint / tint.max(axis=1, keepdims=True))
 
 
-def floors(colours: NDArray[np.float64], size: int, dice: Dice) -> Tensor:
+def floors(colours: NDArray[np.float64], cluttered: NDArray[np.bool_], size: int, dice: Dice) -> Tensor:
     count = len(colours)
-    grain, clouds, surroundings, glare = patterns(count, size, dice)
+    grain, clouds, surroundings, glare, machinery = patterns(count, size, dice)
     contrast = np.where(
         dice.chance(0.7, count), dice.log_uniform(0.005, 0.1, count), dice.rng.uniform(0.1, 0.6, count)
     )
     texture = grain * dice.each(contrast[:, None] * dice.rng.normal(1, 0.2, (count, 3)))
     floor = dice.each(colours) * torch.exp(texture + clouds * dice.each(dice.log_uniform(0.01, 0.35, count)))
     beyond = floor_colours(count, dice) * dice.rng.choice([0.03, 0.3, 1], (count, 1))
-    other = dice.each(beyond) * torch.exp(0.3 * grain.transpose(2, 3) + 0.5 * clouds)
-    floor = torch.lerp(floor, other, (surroundings * dice.each(1.3 * dice.chance(0.35, count))).clamp(max=1))
+    built = machinery * dice.each(dice.chance(0.6, count))
+    other = dice.each(beyond) * torch.exp(0.3 * grain.transpose(2, 3) + 0.5 * clouds + built)
+    floor = torch.lerp(floor, other, (surroundings * dice.each(1.3 * cluttered)).clamp(max=1))
     return floor + glare.clamp(min=0) * dice.each(dice.chance(0.25, count) * dice.rng.uniform(0, 0.6, count))

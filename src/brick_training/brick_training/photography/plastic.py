@@ -49,13 +49,16 @@ def shade(
     cover = layers[:, 3:4]
     plain = layers / cover.clamp(min=0.1)
     walls, sky, ground = plain[:, 2:3], plain[:, 4:5], plain[:, 5:6]
-    grain, clouds, print_, dust = patterns(count, size, dice)
+    grain, clouds, print_, dust, _ = patterns(count, size, dice)
 
     across = plain[:, :2] * 2 - 1
     across = across + torch.cat([clouds, clouds.transpose(2, 3)], dim=1) * each(rng.uniform(0, 0.04, count))
     across = across + dice.noise(count, 2, size, size) * each(
         dice.chance(0.15, count) * rng.uniform(0, 0.08, count)
     )
+    # Lettering, ejector marks and scratches, which CAD lacks.
+    marks = torch.cat([dust - dust.roll(1, 3), dust - dust.roll(1, 2)], dim=1)
+    across = across + marks * each(dice.chance(0.4, count) * rng.uniform(0, 0.8, count))
     normal = torch.cat([across, -(1 - _dot(across, across)).clamp(min=1e-3).sqrt()], dim=1)
     steps = torch.linspace(-1, 1, size, device=layers.device)
     spread = torch.stack([*torch.meshgrid(steps, steps, indexing="xy"), torch.zeros_like(layers[0, 0])])

@@ -58,8 +58,13 @@ def expose(light: Tensor, floor: NDArray[np.float64], dice: Dice) -> tuple[Tenso
     careless = np.where(dice.chance(0.55, count), 1.0, 0.3)
     automatic = (0.4 / floor.mean(axis=1)).clip(0.6, 4) ** (rng.random(count) * (careless == 1))
     gain = np.minimum(automatic * np.exp(careless * rng.normal(-0.1, 0.5, count)), 1.5 / floor.max(axis=1))
+    burnt = dice.chance(0.25, count) & (careless == 1) & (floor.min(axis=1) > 0.45)
+    gain = np.where(burnt, rng.uniform(0.9, 1.9, count) / floor.max(axis=1), gain)
     cast = rng.normal(0, 0.3, (count, 1)) * [1, 0, -1] + rng.normal(0, 0.09, (count, 3))
     light = light * each(gain[:, None] * np.exp(cast * careless[:, None] ** 1.5))
+    aside = (torch.linspace(-1, 1, size, device=light.device) - each(rng.normal(0, 0.3, (count, 2)))) ** 2
+    vignette = dice.chance(0.3, count) * careless * rng.uniform(0, 0.7, count)
+    light = light * torch.exp(-each(vignette) * (aside[:, :1] + aside[:, 1:].transpose(2, 3)))
 
     focus = 0.35 + rng.random(count) ** 2.5 * (0.4 + min(size, 160) / 100)
     light = _blurred(

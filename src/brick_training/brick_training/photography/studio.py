@@ -105,18 +105,23 @@ def photograph(bank: ViewBank, layout: Layout, count: int, size: int, dice: Dice
         dice.chance(0.25, len(layout.picture)), first[layout.picture], np.arange(len(layout.picture))
     )
     materials, colours = _materials([bank.labels[label] for label in layout.label], twin, dice)
-    alike = dice.chance(0.05, count) & np.isin(np.arange(count), layout.picture)
+    occupied = np.isin(np.arange(count), layout.picture)
+    alike = dice.chance(0.05, count) & occupied
     floor[alike] = (materials.albedo[first[alike]] * dice.log_uniform(0.7, 1.4, alike.sum())[:, None]).clip(
         0.01, 0.9
     )
 
-    light = floors(floor, size, dice)
+    light = floors(floor, dice.rng.random(count) < np.where(occupied, 0.3, 0.8), size, dice)
     shown = torch.full((count, size, size), -1, device=dice.device)
     if len(layout.picture):
         layers, shadows = bank.take(layout.view)
         sprites = shade(
             layers, bank.facts[layout.view], materials, shares[layout.picture], floor[layout.picture], dice
         )
+        # Against a belt that glows or glares, parts are dim, and their colour cannot be told.
+        dim = dice.chance(0.12, count)
+        sprites[:, :3] *= dice.each(np.where(dim, dice.rng.uniform(0.3, 0.9, count), 1)[layout.picture])
+        colours = np.where(dim[layout.picture], NO_COLOUR, colours)
         # A lens would average the pixels of a shrunken view, where sampling skips them.
         halvings = np.floor(np.log2(SIZE / 2 / layout.half_width_px) + 0.3).clip(0, 3)
         smaller = sprites
@@ -127,8 +132,11 @@ def photograph(bank: ViewBank, layout: Layout, count: int, size: int, dice: Dice
 
         cos, sin = np.cos(layout.turn), np.sin(layout.turn)
         back = np.stack([cos, sin, -sin, cos], axis=1).reshape(-1, 2, 2) / layout.half_width_px[:, None, None]
+        # A wide lens stretches what lies off its axis.
+        stretch = dice.rng.normal(0, 0.03, len(cos)) * dice.chance(0.25, len(cos))
+        back *= np.exp(stretch[:, None, None] * [1, -1])
         warps = np.concatenate([back * size / 2, back @ (size / 2 - layout.centre_px)[..., None]], axis=2)
-        strength = dice.rng.uniform(0.7, 1.15, len(cos)) * np.where(materials.clear, 0.4, 1)
+        strength = dice.log_uniform(0.65, 1.4, len(cos)) * np.where(materials.clear, 0.4, 1)
         hidden = torch.einsum(
             "nlhw,nlc->nchw", shadows, dice.put(shares[layout.picture] * strength[:, None, None])
         )
