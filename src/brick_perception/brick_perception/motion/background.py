@@ -10,6 +10,7 @@ from brick_perception.motion.lighting import Array, Lighting
 
 _LEARN_EVERY = 3
 _LEARN_RATE = 0.12
+_YOUNG_FRAMES = 1 / _LEARN_RATE
 _SURVEY_EVERY = 60
 _NOISE_FACTOR = 3.5
 """A difference counts from this many times the usual one at its place."""
@@ -50,6 +51,19 @@ class Background:
         self._frames = 0
         self._survey()
 
+    def passes_over(self, view: Array) -> bool:
+        """Whether, at a third of the cost of `compare`, one gain for the whole view leaves nothing to see.
+
+        A view that is due to be learnt from is never passed over.
+        """
+        if self._is_lesson(self._frames + 1):
+            return False
+        gain = np.add(cv2.mean(view)[:3], 0.1) / np.add(cv2.mean(self._picture)[:3], 0.1)
+        contrast = _contrast(view, cv2.transform(self._picture, np.diag(gain)))
+        bare = cv2.countNonZero(cv2.compare(contrast, self._threshold, cv2.CMP_GT)) < _MIN_UNCOVERED
+        self._frames += bare
+        return bare
+
     def compare(self, view: Array, covered: Array) -> Difference:
         """`covered` marks where parts are expected."""
         self._frames += 1
@@ -66,10 +80,9 @@ class Background:
 
     def learn(self, difference: Difference, covered: Array) -> None:
         """Follow slow change, except under what differs and what is `covered`."""
-        young = self._frames < 1 / _LEARN_RATE
-        if not young and self._frames % _LEARN_EVERY:
+        if not self._is_lesson(self._frames):
             return
-        rate = 1 / (self._frames + 1) if young else _LEARN_RATE
+        rate = 1 / (self._frames + 1) if self._frames < _YOUNG_FRAMES else _LEARN_RATE
         usual = cv2.min(difference.contrast, difference.threshold)
         cv2.accumulateWeighted(usual, self._noise, rate * 0.7, ~covered)
         free = cv2.bitwise_not(cv2.bitwise_or(cv2.dilate(difference.mask, square(5)), covered))
@@ -87,10 +100,13 @@ class Background:
         cv2.copyTo(self._lighting.remove(self._view), cv2.dilate(mask, square(5)), self._mean)
         self._refresh()
 
+    @staticmethod
+    def _is_lesson(frame: int) -> bool:
+        return frame < _YOUNG_FRAMES or frame % _LEARN_EVERY == 0
+
     def _difference(self, covered: Array) -> Difference:
         expected = self._lighting.apply(self._picture)
-        signed = cv2.GaussianBlur(cv2.subtract(self._view, expected, dtype=cv2.CV_16S), (3, 3), 0)
-        contrast = _strongest(cv2.convertScaleAbs(signed))
+        contrast = _contrast(self._view, expected)
         # A belt that starts to move shows its texture all at once, before the noise map has learnt it.
         sample = np.sort(contrast[::8, ::8][covered[::8, ::8] == 0], kind="stable")
         quiet = sample[: len(sample) * 3 // 4]
@@ -144,6 +160,11 @@ class Background:
         self._picture = cv2.convertScaleAbs(self._mean)
         noise = cv2.blur(cv2.convertScaleAbs(self._noise, alpha=_NOISE_FACTOR), (5, 5))
         self._threshold = cv2.max(cv2.min(noise, _MAX_NOISE), self._floor)
+
+
+def _contrast(view: Array, expected: Array) -> Array:
+    signed = cv2.GaussianBlur(cv2.subtract(view, expected, dtype=cv2.CV_16S), (3, 3), 0)
+    return _strongest(cv2.convertScaleAbs(signed))
 
 
 def _strongest(image: Array) -> Array:

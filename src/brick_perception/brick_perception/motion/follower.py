@@ -37,6 +37,8 @@ class Follower:
 
     def update(self, view: Pixels, now_s: float) -> None:
         self._frames += 1
+        if not self.trails and self._background.passes_over(view):
+            return
         riding = self._riding(now_s)
         difference = self._background.compare(view, riding)
         matches = match(self.trails, find_blobs(difference), self._shape, now_s, self.belt)
