@@ -9,6 +9,7 @@ from pathlib import Path
 from ament_index_python import get_package_share_directory
 
 from brick_core.terminal import REFUSED
+from brick_core.threads import ONE_THREAD
 
 RESPAWN_DELAY_S = 1.0
 MAX_RESPAWNS = 20
@@ -50,8 +51,7 @@ def config_file(name: str) -> Path:
 
 def environment(network: str) -> dict[str, str]:
     """What each process gets beyond the launcher's own. A Fast DDS profile that the user has set is kept."""
-    # Threads that spin while they wait would cost more than the small arrays here take to compute.
-    variables = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "PYTHONUNBUFFERED": "1"}
+    variables = ONE_THREAD | {"PYTHONUNBUFFERED": "1"}
     # Left alone, glibc hands each frame's memory back to the kernel, and faults it in again for the next.
     variables |= {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
     if not any(map(os.environ.get, _PROFILE_VARIABLES)):

@@ -1,8 +1,11 @@
 """The `brick` command."""
 
+import os
+
 import typer
 
 from brick_core import terminal
+from brick_core.threads import ONE_THREAD
 from brick_sorter.commands.calibrate import calibrate
 from brick_sorter.commands.check import check
 from brick_sorter.commands.detect import detect
@@ -33,4 +36,5 @@ app.command()(report)
 
 
 def main() -> None:
+    os.environ.update(ONE_THREAD | dict(os.environ))
     terminal.run(app)
