@@ -107,11 +107,20 @@ def share(name, measure, count, total, goal, at_most=False):
     return name, measure, f"{value:.1%}", f"{count} of {total}", f"{'at most ' * at_most}{goal:.0%}", met
 
 
+def print_doubt(records):
+    """Error against coverage. Where scores are probabilities, the last two columns agree."""
+    ranked, rows = sorted(records, key=lambda record: -record["score"]), []
+    for coverage in (0.25, 0.5, 0.75, 0.9, 1):
+        surest = ranked[: round(coverage * len(ranked))]
+        wrong = sum(not record["right"] for record in surest) / len(surest)
+        expected = sum(1 - record["score"] for record in surest) / len(surest)
+        rows.append((f"{coverage:.0%}", f"{surest[-1]['score']:.2f}", f"{wrong:.1%}", f"{expected:.1%}"))
+    print_table(("surest", "lowest score", "wrong", "wrong by their scores"), rows, "The three photo sets")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--earlier", action="store_true", help="score the earlier halves, and list confusions"
-    )
+    parser.add_argument("--earlier", action="store_true", help="score the earlier halves")
     parser.add_argument("--model", help="a bundle other than the shipped one")
     options = parser.parse_args()
     if not os.environ.get("BRICK_DATA"):
@@ -144,11 +153,9 @@ def main():
         [(*row, "yes" if met else "NO") for *row, met in rows],
         "Earlier halves, for study" if earlier else "Later halves",
     )
-    if earlier:
-        confusions = Counter((r["truth"], r["part"], r["name"]) for r in everything if not r["right"])
-        print_table(
-            ("truth", "answer", "name", "photos"), [(*key, n) for key, n in confusions.most_common(15)]
-        )
+    print_doubt(everything)
+    confusions = Counter((r["truth"], r["part"], r["name"]) for r in everything if not r["right"])
+    print_table(("truth", "answer", "name", "photos"), [(*key, n) for key, n in confusions.most_common(10)])
     return int(not all(met for *_, met in rows))
 
 
