@@ -31,6 +31,9 @@ ARGUMENTS = {
     "image_topic": Argument("The image topic, if another driver publishes under another name.", "image_raw"),
     "camera": Argument("Run the camera node. Without it, any driver or bag may publish.", "true", _FLAG),
     "motion": Argument("Run the motion node on this host.", "true", _FLAG),
+    "compose": Argument(
+        "Run the camera and motion nodes in one process, so that no frame is copied.", "true", _FLAG
+    ),
     "detector": Argument("Run the detector node on this host.", "true", _FLAG),
     "mode": Argument(
         "`scene` finds every part in whole frames, with no motion node.", "belt", ("belt", "scene")

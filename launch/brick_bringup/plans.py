@@ -44,9 +44,13 @@ def _require(values: Values, name: str) -> None:
 
 def _seeing(values: Values) -> Iterator[Program]:
     scene = values.get("mode") == "scene"
-    if values.get("camera") == "true":
+    camera, motion = values.get("camera") == "true", values.get("motion") != "false" and not scene
+    composed = camera and motion and values["compose"] == "true"
+    if composed:
+        yield _node("brick_perception", "camera_motion", values, "source line calibration")
+    if camera and not composed:
         yield _node("brick_perception", "camera", values, "source")
-    if values.get("motion") != "false" and not scene:
+    if motion and not composed:
         yield _node("brick_perception", "motion", values, "line calibration lock_step")
     if values.get("detector") != "false":
         names = "model catalogue lock_step" + " mode line calibration" * scene
@@ -131,7 +135,7 @@ def _recorded_line(values: Values, scratch: Path) -> str:
 
 _ANY = ("namespace", "params_file", "network")
 _LIVE = (*_ANY, "use_sim_time", "respawn")
-_CAMERA = ("source", "image_topic", "camera", "motion", "detector")
+_CAMERA = ("source", "image_topic", "camera", "motion", "compose", "detector")
 _MODEL = ("model", "catalogue")
 _BELT = ("line", "driver", "ledger", "start")
 _SHOW = ("bridge", "rviz")

@@ -20,8 +20,8 @@ class Parameters(Generic[Settings]):
         self.in_use = False
         """While true, changes are refused: the stage would not see them."""
         self._model = model
-        overrides = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
-        self._given = {name: value for name, value in overrides.items() if name in model.model_fields}
+        self.overrides = {name: parameter.value for name, parameter in node._parameter_overrides.items()}
+        self._given = {name: value for name, value in self.overrides.items() if name in model.model_fields}
         self.settings = self._validate(self._given)
         for name, value in self.settings.model_dump(mode="json").items():
             field = model.model_fields[name]
@@ -32,10 +32,6 @@ class Parameters(Generic[Settings]):
                 dynamic_typing=True,
             )
             node.declare_parameter(name, "" if value is None else value, descriptor, ignore_override=True)
-        for name in overrides:
-            # Not refused, since a file's `/**` section is meant for every node.
-            if not node.has_parameter(name):
-                node.get_logger().warning(f"There is no parameter '{name}'; it is ignored.")
         node.add_on_set_parameters_callback(self._on_set)
 
     def _validate(self, values: dict[str, Any]) -> Settings:

@@ -2,7 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any, NoReturn
 
 import rclpy
@@ -17,8 +19,8 @@ from brick_core.terminal import REFUSED
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def run_node(make: Callable[[], StageNode[Any]]) -> NoReturn:
-    """Whatever ends the node, it is released first, so that its outputs are safe."""
+def run_node(*makers: Callable[[], StageNode[Any]]) -> NoReturn:
+    """Run one node, or several in one thread. Whatever ends them, they are released first, to be safe."""
     interrupted = False
 
     def on_signal(*_: object) -> None:
@@ -29,22 +31,25 @@ def run_node(make: Callable[[], StageNode[Any]]) -> NoReturn:
     for ending in _ENDINGS:
         signal.signal(ending, on_signal)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    logger = get_logger(make.__name__)
+    logger = get_logger(Path(sys.argv[0]).name)
     try:
-        node = make()
-        logger = node.get_logger()
-        try:
-            executor = SingleThreadedExecutor()
-            executor.add_node(node)
-            if node.settings.autostart:
-                node.autostart()
+        with ExitStack() as stack:
+            executor, nodes = SingleThreadedExecutor(), []
+            for make in makers:
+                nodes.append(node := make())
+                stack.callback(node.destroy_node)
+                stack.callback(node.release)
+                executor.add_node(node)
+            logger = nodes[0].get_logger()
+            _warn_of_stray_parameters(nodes)
+            for node in nodes:
+                if node.settings.autostart and _exit_status(nodes) is None:
+                    node.autostart()
             # The diagnostics timer ends each wait within a second.
-            while node.exit_status is None and not interrupted:
+            while _exit_status(nodes) is None and not interrupted:
                 executor.spin_once()
-        finally:
-            node.release()
-            node.destroy_node()
-        status = node.interrupted_status if node.exit_status is None else node.exit_status
+        if (status := _exit_status(nodes)) is None:
+            status = nodes[0].interrupted_status
     except (InputError, OSError) as error:
         logger.error(str(error))
         status = REFUSED
@@ -54,3 +59,15 @@ def run_node(make: Callable[[], StageNode[Any]]) -> NoReturn:
             signal.signal(ending, signal.SIG_IGN)
         rclpy.shutdown()
     sys.exit(status)
+
+
+def _exit_status(nodes: Sequence[StageNode[Any]]) -> int | None:
+    return next((node.exit_status for node in nodes if node.exit_status is not None), None)
+
+
+def _warn_of_stray_parameters(nodes: Sequence[StageNode[Any]]) -> None:
+    """They are not refused, since a file's `/**` section is meant for every node."""
+    for node in nodes:
+        for name in node.parameters.overrides:
+            if not any(each.has_parameter(name) for each in nodes):
+                node.warn(f"There is no parameter '{name}'; it is ignored.")

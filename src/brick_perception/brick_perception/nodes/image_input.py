@@ -10,6 +10,7 @@ from brick_core.nodes import topics
 from brick_core.nodes.stage_node import StageNode
 from brick_core.tracks import Frame
 from brick_perception.image_messages import FrameDecoder
+from brick_perception.nodes.handover import Handover
 
 SILENCE_NS = 2_000_000_000
 _IMAGE_TYPES = {"sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"}
@@ -27,9 +28,15 @@ def image_topics(node: Node) -> dict[str, str]:
 
 
 class ImageInput:
-    """Make it in a node's `connect`, and call `check` from the node's own."""
+    """Make it in a node's `connect`, and call `check` from the node's own. A `handover` replaces DDS."""
 
-    def __init__(self, node: StageNode[Any], on_frame: Callable[[Frame], object], depth: int = 5) -> None:
+    def __init__(
+        self,
+        node: StageNode[Any],
+        on_frame: Callable[[Frame], object],
+        depth: int = 5,
+        handover: Handover | None = None,
+    ) -> None:
         self._node = node
         self._on_frame = on_frame
         self._decoder = FrameDecoder(node.warn)
@@ -38,8 +45,13 @@ class ImageInput:
         self._raw_name = node.resolve_topic_name(self._raw.name)
         self._compressed = topics.COMPRESSED_IMAGE._replace(name=f"{self._raw_name}/compressed", depth=depth)
         self._chosen: topics.Topic | None = None
-        node.listen(self._raw, partial(self._on_message, self._raw))
-        self._asked_for_compressed = bool(node.steps)
+        self._asked_for_compressed = bool(node.steps or handover)
+        if handover:
+            handover.receiver = self._take
+            node.while_active.callback(setattr, handover, "receiver", None)
+        else:
+            node.listen(self._raw, partial(self._on_message, self._raw))
+        self._handed = handover is not None
 
     @property
     def silent(self) -> bool:
@@ -53,7 +65,7 @@ class ImageInput:
             self._asked_for_compressed = True
             node.listen(self._compressed, partial(self._on_message, self._compressed))
         text = ""
-        if self.silent and node.patience_spent() and not node.steps:
+        if self.silent and node.patience_spent() and not (node.steps or self._handed):
             published = image_topics(node)
             text = f"No image on {self._raw_name}. Image topics: {', '.join(published) or 'none'}."
             if self._raw_name in published:
@@ -70,5 +82,9 @@ class ImageInput:
             return
         self._heard_ns = self._node.now_ns()
         if frame := self._decoder.decode(message, self._heard_ns):
-            self._node.diagnostics.counts["frames"] += 1
-            self._on_frame(frame)
+            self._take(frame)
+
+    def _take(self, frame: Frame) -> None:
+        self._heard_ns = self._node.now_ns()
+        self._node.diagnostics.counts["frames"] += 1
+        self._on_frame(frame)

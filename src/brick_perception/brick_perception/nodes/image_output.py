@@ -11,17 +11,19 @@ from brick_core.tracks import Frame
 
 
 class ImageOutput:
-    """Make it in a node's `connect`."""
+    """Make it in a node's `connect`. If it is `on_demand`, no message is made while nobody subscribes."""
 
-    def __init__(self, node: StageNode[Any]) -> None:
-        self._node = node
+    def __init__(self, node: StageNode[Any], on_demand: bool = False) -> None:
+        self._node, self._on_demand = node, on_demand
         self._images = node.outlet(topics.IMAGE)
         self._infos = node.outlet(topics.CAMERA_INFO, stepped=False)
 
     def publish(self, frame: Frame) -> None:
-        image = image_to_message(frame.image, header(frame.stamp_ns, self._node.camera_frame))
-        self._images.publish(image)
+        head = header(frame.stamp_ns, self._node.camera_frame)
+        if not self._on_demand or self._images.watched:
+            self._images.publish(image_to_message(frame.image, head))
         if self._infos.watched:
             # Zeros for the lens mean "uncalibrated": the line's calibration maps pixels straight to the belt.
-            self._infos.publish(CameraInfo(header=image.header, width=image.width, height=image.height))
+            height, width = frame.image.shape[:2]
+            self._infos.publish(CameraInfo(header=head, width=width, height=height))
         self._node.diagnostics.counts["frames"] += 1

@@ -13,6 +13,7 @@ from brick_core.nodes.view_settings import ViewSettings
 from brick_core.tracks import Frame, TrackUpdate
 from brick_perception.motion import MotionSettings, Tracker
 from brick_perception.nodes.annotation import Annotation
+from brick_perception.nodes.handover import Handover
 from brick_perception.nodes.image_input import ImageInput
 from brick_perception.nodes.preview import Preview
 
@@ -25,8 +26,9 @@ class MotionNode(StageNode[MotionNodeSettings]):
     place = "motion"
     upstream = "source"
 
-    def __init__(self) -> None:
+    def __init__(self, handover: Handover | None = None) -> None:
         super().__init__("motion", MotionNodeSettings)
+        self._handover = handover
 
     def configure(self) -> None:
         calibration, decision_line_m = self.settings.read_view()
@@ -39,7 +41,7 @@ class MotionNode(StageNode[MotionNodeSettings]):
         self._crops = self.outlet(topics.CROPS)
         self._annotation = Annotation(self)
         self._preview = Preview(self)
-        self._input = ImageInput(self, self._on_frame)
+        self._input = ImageInput(self, self._on_frame, handover=self._handover)
         self.every(HEARTBEAT_PERIOD_S, self.heartbeat())
 
     def check(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from brick_core.nodes import topics
 from brick_core.nodes.stage_node import StageNode
 from brick_core.tracks import Frame
+from brick_perception.nodes.handover import Handover
 from brick_perception.sources import Source
 
 SOON_NS = 1_000_000
@@ -21,10 +22,11 @@ class Playback:
         source: Source,
         publish: Callable[[Frame], object],
         on_end: Callable[[], object],
+        handover: Handover | None = None,
     ) -> None:
         self.offset_ns: int | None = None
         """From the source's time to the node's, once it plays."""
-        self._node, self._source = node, source
+        self._node, self._source, self._handover = node, source, handover
         self._publish, self._on_end = publish, on_end
         self._next: Frame | None = None
         self._due_ns = 0
@@ -62,7 +64,8 @@ class Playback:
         )
         # A motion node is one of two that send heartbeats.
         lacks_detector = node.count_publishers(crops) and node.count_publishers(beats) < 2
-        present = bool(node.count_subscribers(images)) and not lacks_detector
+        heard = self._handover.receiver if self._handover else node.count_subscribers(images)
+        present = bool(heard) and not lacks_detector
         ready, self._had_audience = self._had_audience and present, present
         waiting = f"Waiting for the motion and detector nodes before playing {self._source.name}."
         node.diagnostics.trouble("audience", waiting if node.patience_spent() and not present else "")
