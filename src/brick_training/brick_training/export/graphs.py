@@ -20,6 +20,7 @@ from torchvision.models.detection import MaskRCNN
 from torchvision.models.detection.image_list import ImageList
 
 from brick_core.errors import InputError
+from brick_training.export.transformer import arranged
 from brick_training.networks.recogniser import Recogniser
 
 OPSET = 20
@@ -97,7 +98,9 @@ def recogniser_graph(network: Recogniser) -> bytes:
 
     example = torch.zeros((2, network.view_px, network.view_px, 3), dtype=torch.uint8)
     model = _traced(
-        RecogniserGraph(network), example, {name: {0: "count"} for name in ("views", "embedding", "colour")}
+        RecogniserGraph(arranged(network)),
+        example,
+        {name: {0: "count"} for name in ("views", "embedding", "colour")},
     )
     _transpose_weights(model.graph)
     with tempfile.TemporaryDirectory() as folder, _quiet():
