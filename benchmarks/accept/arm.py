@@ -24,7 +24,7 @@ def main():
 
             def claims():
                 assert launch.running, launch.log
-                return launch.log.count("arm]: ")
+                return launch.log.count("arm]: Picked") + launch.log.count("arm]: Missed")
 
             wait_for(lambda: claims() >= options.claims, timeout_s=60 + 10 * options.claims, poll_s=1)
             launch.interrupt()

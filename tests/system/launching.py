@@ -38,23 +38,21 @@ def brick(*words):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-class Launch:
-    """Use it in `with`, which leaves no process behind. `prefix` is a command that runs the launcher."""
+def new_namespace():
+    return f"line_{uuid.uuid4().hex[:8]}"
 
-    def __init__(self, plan, folder, *, ros2=False, prefix=(), **arguments):
-        defaults = {"namespace": f"line_{uuid.uuid4().hex[:8]}", "network": "loopback"}
-        arguments = defaults | {"model": os.environ.get("BRICK_MODEL", "")} | arguments
-        self.namespace = arguments["namespace"]
-        self._log = Path(folder, f"{plan}-{uuid.uuid4().hex[:8]}.log")
-        launcher = [sys.executable, "-m", "brick_bringup", plan]
-        if ros2:
-            launcher = ["ros2", "launch", "brick_bringup", f"{plan}.launch.py"]
-        words = [f"{name}:={value}" for name, value in arguments.items() if value != ""]
+
+class Running:
+    """A command whose nodes are in `namespace`. Use it in `with`, which leaves no process behind."""
+
+    def __init__(self, command, folder, namespace, variables=()):
+        self.namespace = namespace
+        self._log = Path(folder, f"{uuid.uuid4().hex[:8]}.log")
         with self._log.open("w") as log:
             self.process = psutil.Popen(
-                # The launch ends with this process, even if that is killed.
-                ["setpriv", "--pdeathsig", "TERM", *prefix, *launcher, *words],
-                env=os.environ | {"ROS_LOG_DIR": str(Path(folder, "ros-log"))},
+                # It ends with this process, even if that is killed.
+                ["setpriv", "--pdeathsig", "TERM", *command],
+                env=os.environ | dict(variables) | {"ROS_LOG_DIR": str(Path(folder, "ros-log"))},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -80,7 +78,9 @@ class Launch:
         return found
 
     def node(self, name):
-        return wait_for(lambda: self.nodes().get(name), lambda: self.log)
+        """The process that runs it, which camera and motion share unless `compose` is false."""
+        names = (name, "camera_motion") if name in ("camera", "motion") else (name,)
+        return wait_for(lambda: next(filter(None, map(self.nodes().get, names)), None), lambda: self.log)
 
     def wait_for_log(self, text):
         wait_for(lambda: text in self.log or not self.running, lambda: self.log)
@@ -102,3 +102,16 @@ class Launch:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
+
+
+class Launch(Running):
+    """`prefix` is a command that runs the launcher."""
+
+    def __init__(self, plan, folder, *, ros2=False, prefix=(), **arguments):
+        defaults = {"namespace": new_namespace(), "network": "loopback"}
+        arguments = defaults | {"model": os.environ.get("BRICK_MODEL", "")} | arguments
+        launcher = [sys.executable, "-m", "brick_bringup", plan]
+        if ros2:
+            launcher = ["ros2", "launch", "brick_bringup", f"{plan}.launch.py"]
+        words = [f"{name}:={value}" for name, value in arguments.items() if value != ""]
+        super().__init__([*prefix, *launcher, *words], folder, arguments["namespace"])
