@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 from tests.sorter.dashboard import session
-from tests.sorter.dashboard.browsing import TIMEOUT_S, announced_url, browser, page  # noqa: F401
+from tests.sorter.dashboard.browsing import announced_url, browser, page  # noqa: F401
 from tests.system.launching import wait_for
 
 from brick_core.line_file import REFERENCE_LINE
@@ -51,10 +51,10 @@ def test_a_detector_that_starts_again_gets_the_taught_bundle(launch, tmp_path):
     shelf.choose(Choice(current=taught))
     alone = {"camera": "false", "motion": "false", "model": ""}
     nodes = launch("sorter", line=REFERENCE_LINE, dashboard=0, corrections=tmp_path, **alone)
-    for loads in (1, 2):
+    for start in (1, 2):
+        wait_for(lambda n=start: nodes.log.count("Loaded the shipped model") == n, lambda: nodes.log)
         wait_for(
-            lambda loads=loads: nodes.log.count(f"Loaded {shelf.current}") >= loads,
+            lambda: f"Loaded {shelf.current}" in nodes.log.rpartition("Loaded the shipped model")[2],
             lambda: nodes.log,
-            TIMEOUT_S,
         )
         nodes.node("detector").kill()

@@ -1,5 +1,6 @@
 """The dashboard node: serves the operator's page, from the line's public topics and services."""
 
+import time
 from pathlib import Path
 
 from brick_msgs import msg
@@ -17,6 +18,9 @@ from brick_sorter.dashboard.server import open_dashboard
 from brick_sorter.dashboard.settings import DashboardSettings
 from brick_sorter.dashboard.teacher import Shelf
 from brick_sorter.nodes.graph_link import GraphLink
+
+ASK_AGAIN_S = 5.0
+"""A request is lost if it goes out before a detector that has started again is fully known."""
 
 
 class DashboardNodeSettings(NodeSettings, DashboardSettings):
@@ -42,7 +46,8 @@ class DashboardNode(StageNode[DashboardNodeSettings]):
         self.listen(topics.SORT_EVENTS, lambda message: journal.on_events([event_from_message(message)]))
         self._detector: list[bytes] = []
         self._taking_crops = False
-        self._restoring: Future | None = None
+        self._restoring: list[Future] = []
+        self._asked_s = 0.0
         self.every(0.25, self._follow, real_time=True)
 
     def _follow(self) -> None:
@@ -58,13 +63,19 @@ class DashboardNode(StageNode[DashboardNodeSettings]):
         if detector and detector != self._detector:
             # A detector that has just started, or started again, has the untaught bundle.
             self._detector = detector
+            self._restoring = []
             if self._shelf.choice.current:
-                self._restoring = self._link.call("load_model", str(self._shelf.current))
+                self._restore()
+        elif answer := next((each.result() for each in self._restoring if each.done()), None):
+            self._restoring, self._link.model_trouble = [], answer.message
+        elif self._restoring and time.monotonic() - self._asked_s > ASK_AGAIN_S * len(self._restoring):
+            self._restore()
+
+    def _restore(self) -> None:
+        self._restoring.append(self._link.call("load_model", str(self._shelf.current or "")))
+        self._asked_s = time.monotonic()
 
     def check(self) -> None:
-        if self._restoring and self._restoring.done():
-            response, self._restoring = self._restoring.result(), None
-            self._link.model_trouble = response.message
         self.diagnostics.trouble("model", self._link.model_trouble)
 
     def _on_crop(self, message: msg.Crop) -> None:
