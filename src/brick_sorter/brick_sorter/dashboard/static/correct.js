@@ -11,6 +11,7 @@ let parts = [];
 let chosen = null;
 let waiting = 0;
 let waitingWhenShown = Infinity;
+let loading = null;
 
 export function update(status) {
   waiting = status.waiting;
@@ -18,7 +19,8 @@ export function update(status) {
   write(byId("waiting"), waiting > 99 ? "99+" : waiting);
   byId("waiting").hidden = !waiting;
   byId("more").hidden = waiting <= waitingWhenShown;
-  if (!byId("more").hidden && byId("queue").clientWidth && !byId("queue").children.length) byId("more").click();
+  const bare = byId("queue").clientWidth && !byId("queue").children.length;
+  if (bare && !loading && !byId("more").hidden) byId("more").click();
 }
 
 // Puts one of the last parts at the head of the queue, even if the line was sure of it.
@@ -30,9 +32,14 @@ export function bringUp(sample) {
 export async function open() {
   const first = chosen;
   chosen = null;
-  waitingWhenShown = waiting;
-  const [known, groups] = await Promise.all([get("/api/parts"), get("/api/queue")]);
+  const asked = (loading = Promise.all([get("/api/parts"), get("/api/queue")]));
+  await Promise.allSettled([asked]);
+  // An answer that a later one, or the operator, has overtaken would wipe out what is being typed.
+  if (loading !== asked) return;
+  loading = null;
+  const [known, groups] = await asked;
   parts = known;
+  waitingWhenShown = groups.length ? Infinity : 0;
   const others = groups
     .map((group) => ({ ...group, samples: group.samples.filter(({ id }) => id !== first?.samples[0].id) }))
     .filter((group) => group.samples.length);
@@ -89,6 +96,7 @@ function groupCard({ samples, candidates, colour }) {
 function settle(card, ticks, decided, undone) {
   for (const tick of decided) tick.parentNode.hidden = !undone;
   for (const tick of ticks) tick.checked = !undone || decided.includes(tick);
+  loading = null;
   const queue = byId("queue");
   const done = ticks.every((tick) => tick.parentNode.hidden);
   const next = done ? (card.nextSibling ?? byId("correct-title")) : card;
