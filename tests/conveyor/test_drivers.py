@@ -3,6 +3,7 @@
 import errno
 import queue
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -72,6 +73,11 @@ class Pca9685Bus:
         return ((off_high - on_high) * 256 + off_low - on_low) * self.period_us / 4096
 
 
+def is_waiting_for_the_hat():
+    innermost = sys._current_frames()[threading.main_thread().ident]
+    return innermost.f_code.co_name == "wait" and "serinterface" in innermost.f_back.f_code.co_filename
+
+
 class HatPort:
     """The far end of the Build HAT's serial line, with angular motors on ports A and B."""
 
@@ -108,7 +114,8 @@ class HatPort:
                 self._replies.put(f"P{port}C0: +0 {degrees:+} {(degrees + 180) % 360 - 180:+}")
             return b""
         if (line := self._replies.get()) is None:
-            time.sleep(0.2)  # The library starts to listen only after it has asked.
+            # The library starts to listen only after it has asked, and would miss an earlier answer.
+            assert soon(is_waiting_for_the_hat)
             for port in range(4):
                 self._replies.put(
                     f"P{port}: {'connected to active ID 30' if port < 2 else 'no device detected'}"

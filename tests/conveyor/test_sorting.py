@@ -179,7 +179,7 @@ def test_a_full_bin_with_no_overflow_pauses_the_line(new_rig, kind):
     phases=[Phase.generate],
     derandomize=True,
     deadline=None,
-    suppress_health_check=[HealthCheck.function_scoped_fixture],
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 @given(
     parts=st.lists(

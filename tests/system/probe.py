@@ -2,21 +2,23 @@
 
 import os
 import time
-from collections import deque
 
 import rclpy
 from brick_bringup.programs import environment
-from brick_msgs.msg import BeltState, TrackArray
+from brick_msgs.msg import BeltState
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from tests.system.launching import TIMEOUT_S
+from tests.system.pacing import Pacer
 
-from brick_core.nodes.geometry import stamp_from_message, stamp_to_message
+from brick_core.nodes.geometry import stamp_to_message
 
 CLOCK_STEP_NS = 16_666_667
+LAST_WORDS_S = 5
+"""How long after a launch has ended its messages may still wait to be read."""
 
 
 class Probe:
@@ -36,7 +38,7 @@ class Probe:
         self._clients = {}
         self._states = None
         self.clock_ns = 0
-        self.on_tick = None
+        self.on_tick = self.pacer = None
 
     def collect(self, topic, kind, qos=1000):
         """A list that grows as messages come."""
@@ -50,36 +52,29 @@ class Probe:
         self.until(publisher.get_subscription_count)
         return publisher
 
-    def run_clock(self, start_ns=100 * 10**9, line_is_behind=None):
-        """In real time, except that it waits up to a second for a line that a busy machine holds up."""
+    def run_clock(self, start_ns=100 * 10**9, frame_is_overdue=None):
+        """In real time, except that it waits for a node that a busy machine holds up."""
         publisher = self.node.create_publisher(Clock, "/clock", 10)
         self.clock_ns = start_ns
-        stamps_ns, heard_s = deque([0, 0], maxlen=2), 0.0
-
-        def on_tracks(message):
-            nonlocal heard_s
-            heard_s = time.monotonic()
-            stamps_ns.append(stamp_from_message(message.header.stamp))
-
-        def next_frame_is_overdue():
-            return self.clock_ns - stamps_ns[1] > min(stamps_ns[1] - stamps_ns[0], 10**9) + 3 * CLOCK_STEP_NS
+        self.pacer = Pacer(self.node, lambda: self.clock_ns, frame_is_overdue)
 
         def tick():
-            if time.monotonic() - heard_s < 1 and (line_is_behind or next_frame_is_overdue)():
-                return
-            self.clock_ns += CLOCK_STEP_NS
+            # A clock that waits is repeated, for a node that has missed it.
+            waiting = self.pacer.must_wait()
+            self.clock_ns += 0 if waiting else CLOCK_STEP_NS
             publisher.publish(Clock(clock=stamp_to_message(self.clock_ns)))
-            if self.on_tick:
+            if self.on_tick and not waiting:
                 self.on_tick()
 
-        self.node.create_subscription(TrackArray, "tracks", on_tracks, 10)
         self.node.create_timer(CLOCK_STEP_NS / 1e9, tick)
 
     def until(self, condition, timeout_s=TIMEOUT_S):
-        deadline_s = time.monotonic() + timeout_s
+        began_s = alive_s = time.monotonic()
         while not (result := condition()):
-            assert time.monotonic() < deadline_s, f"Timed out.\n{self._launch.log}"
-            assert self._launch.running or condition(), f"The launch has ended.\n{self._launch.log}"
+            now_s = time.monotonic()
+            alive_s = now_s if self._launch.running else alive_s
+            assert now_s - began_s < timeout_s, f"Timed out.\n{self._launch.log}"
+            assert now_s - alive_s < LAST_WORDS_S, f"The launch has ended.\n{self._launch.log}"
             self._executor.spin_once(timeout_sec=0.05)
         return result
 
@@ -114,6 +109,19 @@ class Probe:
         return self.until(
             lambda: next((s for s in self._states if wanted in (None, s.state) and detail in s.detail), None)
         )
+
+    def kill(self, name):
+        """Kill a node of a line that runs on this clock, and wait for the line to stand."""
+        victim, launcher = self._launch.node(name), self._launch.process
+        with self.pacer.without(name, "camera"):
+            # However slowly simulated time runs, the watchdog's turn comes before the respawn.
+            launcher.suspend()
+            victim.kill()
+            if name != "conveyor":
+                self.state("stopped")
+            launcher.resume()
+            self.state("idle" if name == "conveyor" else "stopped")
+        return victim
 
     def __enter__(self):
         return self

@@ -30,11 +30,10 @@ def running(launch, probe, long_film, line_file, tmp_path):
 
 def test_after_each_node_is_killed_the_line_waits_for_reset_and_start_and_reuses_no_id(running):
     line, operator = running
-    for name in ("camera", "motion", "detector", "conveyor"):
-        victim = line.node(name)
-        victim.kill()
-        operator.state("idle" if name == "conveyor" else "stopped")
-        operator.until(lambda: line.nodes().get(name) not in (None, victim))  # noqa: B023
+    for name in ("motion", "detector", "conveyor"):
+        victim = operator.kill(name)
+        operator.until(lambda: not operator.commands[-1].enabled)
+        operator.until(lambda: line.node(name) != victim)  # noqa: B023
         heard = len(operator.answers)
         operator.until(lambda: len(operator.answers) > heard)  # noqa: B023
         assert not operator.commands[-1].enabled, "perception is back, but nobody has started the line"
@@ -62,13 +61,16 @@ def test_a_new_model_loses_no_part_and_ctrl_c_leaves_all_safe(running, tmp_path)
     assert operator.state().state == "running"
 
     assert line.interrupt() == 0
-    operator.spin(0.3)
+    operator.until(lambda: not operator.commands[-1].enabled)
     assert "Traceback" not in line.log
     assert "exited with" not in line.log
     last = operator.commands[-1]
     assert (last.enabled, last.belt_speed, last.feeder, list(last.open_gates)) == (False, 0, 0, [])
     with closing(sqlite3.connect(tmp_path / "ledger.sqlite")) as ledger:
-        assert ledger.execute("SELECT count(*) FROM parts").fetchone() == (len(operator.events),)
+        (written,) = ledger.execute("SELECT count(*) FROM parts").fetchone()
+    operator.until(lambda: len(operator.events) >= written)
+    operator.spin(0.3)
+    assert len(operator.events) == written
 
 
 def test_a_flooded_detector_skips_views_keeps_its_heartbeat_and_answers_no_track_twice(launch, probe, film):

@@ -40,7 +40,7 @@ def test_a_lifecycle_manager_can_run_the_conveyor(launch, probe, line_file, tmp_
 
     for _ in range(2):
         assert change("activate")
-        assert manager.state().state == "idle"
+        manager.state("idle")
         assert manager.call("start").success
         manager.state("waiting", "has not been heard from")
         assert manager.call("pause").success

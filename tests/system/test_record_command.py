@@ -13,6 +13,7 @@ from rclpy.context import Context
 from rclpy.qos import QoSProfile, qos_profile_sensor_data
 from sensor_msgs.msg import Image
 
+from brick_core.nodes.geometry import stamp_to_message
 from brick_perception.sources import open_source
 
 RECORD = [sys.executable, "-c", "from brick_sorter.cli import main; main()", "record", "ros", "--json"]
@@ -29,8 +30,8 @@ def record_while_publishing(topics, qos, *options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*RECORD, "--seconds", "0.5", *options], env=environment, **pipes) as process:
         try:
-            for _ in range(2000):
-                red.header.stamp = node.get_clock().now().to_msg()
+            for frame in range(1, 4000):
+                red.header.stamp = stamp_to_message(frame * 30_000_000)
                 for publisher in publishers:
                     publisher.publish(red)
                 with suppress(subprocess.TimeoutExpired):

@@ -67,12 +67,11 @@ def test_sorter_runs_and_respawns_a_killed_node(launch, probe, long_film, line_f
     operator.run_clock()
     assert operator.call("start").success
     operator.state("running")
-    line.node("motion").kill()
-    operator.state("stopped")
+    operator.kill("motion")
     assert operator.call("reset").success
     assert operator.call("start").success
     operator.state("running")
-    interrupt_cleanly(line, 4)
+    interrupt_cleanly(line, 3)
 
 
 def test_perception_and_conveyor_make_a_line_together(launch, probe, long_film, line_file):
@@ -82,7 +81,7 @@ def test_perception_and_conveyor_make_a_line_together(launch, probe, long_film, 
     operator = probe(sorting)
     operator.run_clock()
     operator.state("running")
-    interrupt_cleanly(seeing, 3)
+    interrupt_cleanly(seeing, 2)
     interrupt_cleanly(sorting, 2)
 
 

@@ -20,7 +20,7 @@ class Player:
         self.stamp = lambda now_ns: now_ns
         self.images = iter(())
         self._ticks = itertools.count()
-        self._unanswered = 0
+        self._unanswered, self._sent_ns = 0, 0
         self.tracks = probe.collect("tracks", TrackArray)
         self.answers = probe.collect("detections", DetectionArray)
         self.events = probe.collect("sort_events", SortEvent)
@@ -30,7 +30,7 @@ class Player:
     def begin(self):
         self.probe.on_tick = self._tick
         self.probe.node.create_subscription(TrackArray, "tracks", self._on_tracks, 10)
-        self.probe.run_clock(line_is_behind=lambda: self._unanswered > 0)
+        self.probe.run_clock(frame_is_overdue=self._frame_is_on_its_way)
 
     def play_film(self):
         self.images = (frame.image for frame in self._film)
@@ -52,12 +52,17 @@ class Player:
             )
             assert index in next(orders).open_gates
 
+    def _frame_is_on_its_way(self):
+        """A conveyor that got it at a later time would take its stamp for an older one."""
+        handled_ns = stamp_from_message(self.commands[-1].header.stamp) if self.commands else self._sent_ns
+        return self._unanswered > 0 or handled_ns < self._sent_ns
+
     def _on_tracks(self, _):
         self._unanswered = 0
 
     def _tick(self):
         if next(self._ticks) % 2:
-            self._unanswered += 1
+            self._unanswered, self._sent_ns = self._unanswered + 1, self.probe.clock_ns
             image = next(self.images, self._film[-1].image)
             self._publisher.publish(image_to_message(image, header(self.stamp(self.probe.clock_ns), "lens")))
 

@@ -20,9 +20,14 @@ def far():
         yield host
 
 
-def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(far, launch, probe, long_film, line_file):
+def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(
+    far, launch, probe, long_film, small_line, tmp_path
+):
     # The belt's host is on simulated time, which a busy machine cannot upset, so the clocks are years apart.
     # benchmarks/accept/two_hosts.py times the stop on wall clocks.
+    # That time cannot wait for a detector that the probe does not reach, so the watchdog does.
+    line_file, patient = tmp_path / "line.json", small_line.timing.model_copy(update={"watchdog_s": 3})
+    line_file.write_text(small_line.model_copy(update={"timing": patient}).model_dump_json())
     at_the_belt = {"source": long_film, "detector": False, "start": True, "use_sim_time": True}
     near = launch("sorter", line=line_file, network="lan", **at_the_belt)
     alone = {"camera": False, "motion": False, "network": "lan"}
@@ -34,6 +39,7 @@ def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(far, launch, probe, l
     )
     operator.run_clock()
     operator.until(lambda: any(event.detection_id for event in events))
+    assert operator.state().state == "running"
     assert "detector" not in near.nodes()
     assert detector.node("detector").environ()["FAKETIME"] == f"+{far_host.CLOCK_OFFSET_S}"
 

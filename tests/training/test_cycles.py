@@ -40,7 +40,7 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module")
-def whole(tmp_path_factory):
+def whole(tmp_path_factory, blenderproc):
     out = tmp_path_factory.mktemp("whole")
     assert render(out, *SMALL, "--workers=2").wait() == 0
     return contents(out)
@@ -77,7 +77,7 @@ def test_a_two_node_ray_cluster_gives_the_same_data_set(tmp_path, whole, monkeyp
     assert contents(tmp_path) == whole
 
 
-def test_a_belt_has_the_calibrations_scale_the_users_floor_and_neutral_black(tmp_path):
+def test_a_belt_has_the_calibrations_scale_the_users_floor_and_neutral_black(tmp_path, blenderproc):
     Calibration.overhead((320, 240), 0.0005, travel_rad=0.4).save(tmp_path / "camera.yaml")
     cv2.imwrite(str(tmp_path / "Felt_Color.png"), np.full((8, 8, 3), (110, 170, 110), np.uint8))
     belt = ["--calibration", tmp_path / "camera.yaml", "--floors", tmp_path, "--parts-per-scene=1"]

@@ -34,7 +34,7 @@ def scores(data, model, *options):
 
 
 @pytest.fixture(scope="module")
-def renders(tmp_path_factory):
+def renders(tmp_path_factory, blenderproc):
     out = tmp_path_factory.mktemp("renders")
     scene = ["--renderer=cycles", "--scenes=1", "--views=2", "--size=96", "--parts-per-scene=3", "--seed=1"]
     run("render", *(f"{part}:{colour}" for part, colour in PARTS.items()), *scene, "--out", out)

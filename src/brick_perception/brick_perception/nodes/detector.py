@@ -93,7 +93,8 @@ class DetectorNode(StageNode[DetectorSettings]):
         beat, stopping = self.heartbeat(), threading.Event()
 
         def work() -> None:
-            beats = None
+            # No beat before simulated time begins: a line would start on it, and then stop.
+            beats = 0
             while not stopping.is_set():
                 if beats != (due := self.now_ns() // round(HEARTBEAT_PERIOD_S * 1e9)):
                     beats = due
