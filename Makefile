@@ -7,6 +7,13 @@ PARTS ?= 50
 PIP := .venv/bin/python -m pip install --quiet 'setuptools<80'
 # Nothing that these targets start can find, or be found by, another ROS graph.
 ISOLATED := . tools/env.sh && tools/isolated
+# The suites share the cores, so threads would only spin. Keeping freed memory saves faulting it in again.
+FRUGAL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
+PYTEST := env $(FRUGAL) python -m pytest --durations=5
+# These run nodes or a browser in real time, so every other suite gives way to them.
+LIVE_TESTS := tests/system tests/sorter/dashboard
+LONGEST_TEST := tests/training/test_paper_route.py
+SUITES := test-live test-paper test-training test-rest
 
 ifdef ROS_DISTRO
 VENV_FLAGS := --system-site-packages
@@ -14,19 +21,31 @@ VENV_FLAGS := --system-site-packages
 PIP += 'numpy<2; python_version < "3.13"'
 endif
 
-.PHONY: demo test lint accept bench setup setup-pi setup-controller build blender
+.PHONY: demo test lint accept bench setup setup-pi setup-controller build blender $(SUITES)
 
 demo: .venv/line.done build
 	. tools/env.sh && python -m brick_bringup sim parts:=$(PARTS) lock_step:=true
 
-test: lint build blender
-	$(ISOLATED) python -m pytest
+test: .venv/all.done .venv/ros.done
+	$(MAKE) --jobs --keep-going --output-sync --no-print-directory lint $(SUITES)
+
+test-live: .venv/all.done build
+	$(ISOLATED) $(PYTEST) $(LIVE_TESTS)
+
+test-paper: build blender
+	$(ISOLATED) nice $(PYTEST) $(LONGEST_TEST)
+
+test-training: build blender
+	$(ISOLATED) nice $(PYTEST) tests/training --ignore=$(LONGEST_TEST)
+
+test-rest: .venv/all.done build
+	$(ISOLATED) nice $(PYTEST) $(addprefix --ignore=,$(LIVE_TESTS) tests/training)
 
 lint: .venv/all.done
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/lint-imports
-	.venv/bin/mypy
+	nice .venv/bin/mypy
 
 accept: setup
 	$(ISOLATED) tools/run-each benchmarks/accept
@@ -42,6 +61,7 @@ setup-controller: .venv/controller.done build
 
 build: .venv/ros.done
 	. tools/env.sh && MAKEFLAGS= python -m colcon --log-level error build --symlink-install --base-paths src launch
+	.venv/bin/python -m compileall -q src launch install
 
 # It needs Python 3.11. Without it, the tests that render with BlenderProc skip.
 blender: .venv/all.done
