@@ -3,7 +3,7 @@
   <name>brick_bringup</name>
   <version>0.1.0</version>
   <description>Launch files, line files, DDS profiles and the RViz layout</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>ament_index_python</exec_depend>

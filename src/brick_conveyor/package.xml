@@ -3,7 +3,7 @@
   <name>brick_conveyor</name>
   <version>0.1.0</version>
   <description>Routing, gate scheduling, hardware drivers, the ledger and the conveyor node</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>brick_core</exec_depend>

@@ -3,7 +3,7 @@
   <name>brick_core</name>
   <version>0.1.0</version>
   <description>The line file, calibration, catalogue and what all nodes share</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>brick_msgs</exec_depend>

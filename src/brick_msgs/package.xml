@@ -3,7 +3,7 @@
   <name>brick_msgs</name>
   <version>0.1.0</version>
   <description>Messages and services of the LEGO sorting line</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <buildtool_depend>ament_cmake</buildtool_depend>

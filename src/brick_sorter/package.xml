@@ -3,7 +3,7 @@
   <name>brick_sorter</name>
   <version>0.1.0</version>
   <description>The simulated belt, the bag player, the operator's page, the vision_msgs bridge and an example arm</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>brick_conveyor</exec_depend>

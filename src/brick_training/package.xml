@@ -3,7 +3,7 @@
   <name>brick_training</name>
   <version>0.1.0</version>
   <description>From LDraw CAD models to a model bundle</description>
-  <maintainer email="maintainers@example.org">The brick-sorter maintainers</maintainer>
+  <maintainer email="noreply@brick-sorter.invalid">Brick Sorter</maintainer>
   <license>Apache-2.0</license>
 
   <exec_depend>brick_core</exec_depend>
