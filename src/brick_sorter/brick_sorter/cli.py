@@ -1,11 +1,14 @@
 """The `brick` command."""
 
+import atexit
+import gc
 import os
 
 import typer
 
 from brick_core import terminal
 from brick_core.threads import ONE_THREAD
+from brick_sorter.commands.bench import bench
 from brick_sorter.commands.calibrate import calibrate
 from brick_sorter.commands.check import check
 from brick_sorter.commands.detect import detect
@@ -30,11 +33,12 @@ app.command()(check)
 app.command()(detect)
 app.command()(identify)
 app.command()(teach)
-
-
 app.command()(report)
+app.command()(bench)
 
 
 def main() -> None:
     os.environ.update(ONE_THREAD | dict(os.environ))
+    # Collecting every loaded module on the way out would take a tenth of a second.
+    atexit.register(gc.freeze)
     terminal.run(app)
