@@ -13,7 +13,7 @@ from brick_core.errors import InputError
 from brick_core.selection import select
 from brick_core.tracks import Box, Pixels
 from brick_perception.bundle import Bundle
-from brick_perception.inference.finder import SMALL_PX, Finder
+from brick_perception.inference.finder import Finder
 from brick_perception.inference.geometry import Camera, measurement, outline_of, place
 from brick_perception.inference.instances import Instance
 from brick_perception.inference.judge import Judge, Verdict
@@ -63,7 +63,7 @@ class Detector:
         return verdict.detection
 
     def _subjects(self, image: Pixels) -> Iterator[Instance]:
-        """What the picture may be of, likeliest first. A full search runs only if a glance is not enough."""
+        """What the picture may be of, likeliest first. A finer scale is searched only if none is clear."""
         height, width = image.shape[:2]
 
         def prominence(instance: Instance) -> float:
@@ -71,11 +71,15 @@ class Detector:
             aside = math.hypot((x + w / 2) / width - 0.5, (y + h / 2) / height - 0.5)
             return float(instance.score**4 * instance.area**0.5 * (1 - aside))
 
-        best = max(self.finder.glance(image), key=prominence, default=None)
-        plain_px = SMALL_PX * max(height, width) / self.manifest.finder_px
-        if best and best.score >= CLEAR_SCORE and max(best.box[2:]) >= plain_px:
-            yield best
-        yield from sorted(self.finder.search(image), key=prominence, reverse=True)[:MAX_SUBJECTS]
+        tried: list[Instance] = []
+        for found in self.finder.close_in(image):
+            best = max(found, key=prominence, default=None)
+            if best and best.score >= CLEAR_SCORE and best not in tried:
+                tried.append(best)
+                yield best
+        yield from (
+            one for one in sorted(found, key=prominence, reverse=True)[:MAX_SUBJECTS] if one not in tried
+        )
         yield Instance(Box(0, 0, width, height), 0.0)
 
     def judge(

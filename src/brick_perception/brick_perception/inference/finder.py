@@ -39,16 +39,23 @@ class Finder:
 
     def search(self, image: Pixels) -> list[Instance]:
         """Look for objects of every size."""
-        long_px = max(image.shape[:2])
-        sides = scales(long_px, self._manifest.finder_px)
-        if self._manifest.kind == "paper" or len(sides) == 1:
-            return self.glance(image)
+        *_, found = self._found_so_far(image)
+        return self._best(found)
+
+    def close_in(self, image: Pixels) -> Iterator[list[Instance]]:
+        """`search`, a scale at a time: each list adds smaller objects, at several times the cost."""
+        return map(self._best, self._found_so_far(image))
+
+    def _found_so_far(self, image: Pixels) -> Iterator[list[Instance]]:
+        long_px, coarsest_px = max(image.shape[:2]), self._manifest.finder_px
+        sides = [coarsest_px] if self._manifest.kind == "paper" else scales(long_px, coarsest_px)
         found: list[Instance] = []
         for side in sides:
             least = 0 if side == sides[-1] else SMALL_PX * long_px / side
             most = math.inf if side == sides[0] else LARGE_PX * long_px / side
-            found += [one for one in self._scan(image, side, tiled=True) if least <= max(one.box[2:]) <= most]
-        return self._best(found)
+            scanned = self._scan(image, side, tiled=len(sides) > 1)
+            found += [one for one in scanned if least <= max(one.box[2:]) <= most]
+            yield found
 
     def _best(self, found: list[Instance]) -> list[Instance]:
         least = self._manifest.tuning.find_score
