@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from tests.perception.rig import BLACK, BLUE, WHITE, Rig, Thing, count, last_crops, random_rig, track
+from tests.perception.rig import BLACK, BLUE, RED, WHITE, Rig, Thing, count, last_crops, random_rig, track
 
 SKIN = (120, 150, 205)
 RIBS = [Thing(160 - 20 * i, 0, 4, 300, (125, 125, 125), kind="plain") for i in range(50)]
@@ -82,6 +82,16 @@ CASES = {
     "side by side": (Rig([Thing(y=-13), Thing(y=13)]), 2),
     "slanted beams side by side": (
         Rig([Thing(-230, y, 100, 8, yaw=0.8, kind="beam") for y in (-14, 14)], 70),
+        2,
+    ),
+    "a shadow reaches for a neighbour": (
+        Rig(
+            [
+                Thing(y=-8, length=20, colour=(60, 60, 60), kind="glare"),
+                Thing(y=-16),
+                Thing(y=18, colour=(110, 110, 110)),
+            ]
+        ),
         2,
     ),
     "a pin that rolls": (
@@ -204,3 +214,19 @@ def test_a_long_beam_from_under_a_hood_is_shown_whole():
     assert {(crop.cut_off, round(crop.box.width, -1)) for update in updates for crop in update.crops} == {
         (False, 120)
     }
+
+
+def test_a_neighbour_in_a_corner_of_the_box_is_painted_out_of_the_crop():
+    beam, brick = Thing(-230, 0, 100, 8, yaw=0.8), Thing(-205, -22, 12, 12, BLUE)
+    small, large = sorted(last_crops(track(Rig([beam, brick], 70).film())), key=lambda crop: crop.box.width)
+    blue, red = ((np.abs(large.image - np.array(each)).max(axis=2) < 40).sum() for each in (BLUE, RED))
+    assert (blue, red > 400) == (0, True)
+    assert (np.abs(small.image - np.array(BLUE)).max(axis=2) < 40).sum() > 80
+
+
+def test_what_peeps_in_at_one_place_after_another_is_no_part_that_crosses_the_belt():
+    def nose(turn):
+        still = {"hidden": lambda index: index != 45 + turn, "moved": lambda index, travel: (0, 0, 0)}
+        return Thing(-160, -70 + 35 * turn, 10, 10, BLACK, kind="plain", **still)
+
+    assert count(Rig([Thing(), *map(nose, range(5))], speed=13).film()) == 1

@@ -22,6 +22,9 @@ _NEARBY = 13
 _BROAD_SHARE = 0.15
 _THREAD_SHARE = 0.35
 """Of the strongest contrast nearby, what broad and what thin shapes need."""
+_BARE_FACTOR = 1.7
+_BARE_SHARE = 0.3
+"""Bare belt differs by less than both: this many thresholds, and this share of the contrast nearby."""
 _MAX_MISFIT = 0.5
 _SOLID_CONTRAST = 35
 _MAX_STREAK = 6
@@ -82,7 +85,9 @@ class Blob:
         body = cv2.mean(cv2.dilate(floor, square(3)), self.mask)[0]
         length, width = sorted(cv2.minAreaRect(np.concatenate(self.outlines))[1], reverse=True)
         thickness = 2 * self.area / (sum(cv2.arcLength(outline, True) for outline in self.outlines) + 1)
-        hairline = thickness < _MAX_HAIRLINE and body < _MIN_BODY[length > 3.5 * thickness] * strength
+        # A ragged rim is long, and would make a part with holes seem thin.
+        thin = max(thickness, self.area / (length + 1)) < _MAX_HAIRLINE
+        hairline = thin and body < _MIN_BODY[length > 3.5 * thickness] * strength
         streak = thickness < _MAX_STREAK and length > 6 * thickness and strength < _SOLID_CONTRAST
         spanning = (self.cut[0] and self.cut[2]) or (self.cut[1] and self.cut[3])
         seam = length > (width + 1) * (_MAX_SLENDERNESS / 2 if spanning else _MAX_SLENDERNESS)
@@ -140,6 +145,20 @@ class Blob:
     def paint(self, canvas: Array, shift: tuple[int, int] = (0, 0)) -> None:
         cv2.drawContours(canvas, self.outlines, -1, 255, cv2.FILLED, offset=shift)
 
+    def erase(self, others: Sequence["Blob"], image: Array, to_view: Array) -> None:
+        """Paint belt over these neighbours and their shadows. `to_view` maps the image to the view."""
+        theirs, own = np.zeros_like(self._difference.mask), np.zeros_like(self._difference.mask)
+        for other in others:
+            other.paint(theirs)
+        self.paint(own)
+        hidden = cv2.subtract(cv2.dilate(theirs, square(7)), cv2.dilate(own, square(3)))
+        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, image.shape[1::-1]
+        belt, mask = (
+            cv2.warpAffine(each, to_view, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+            for each in (self._difference.expected, hidden)
+        )
+        cv2.copyTo(belt, cv2.inRange(mask, 128.0, 255.0), image)
+
     def joined(self, others: Sequence["Blob"]) -> "Blob":
         return Blob([outline for each in (self, *others) for outline in each.outlines], self._difference)
 
@@ -171,11 +190,29 @@ def find_blobs(difference: Difference) -> list[Blob]:
     clear = cv2.bitwise_and(clear, difference.mask)
     broad = cv2.morphologyEx(cv2.morphologyEx(clear, cv2.MORPH_CLOSE, square(3)), cv2.MORPH_OPEN, square(5))
     mask = cv2.bitwise_and(clear, cv2.bitwise_or(broad, strong))
-    # With a blank border, closing cannot join a shape to the picture's edge.
-    padded = cv2.copyMakeBorder(mask, 3, 3, 3, 3, cv2.BORDER_CONSTANT)
-    mask = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(5))[3:-3, 3:-3]
+    mask = _mended(mask, difference, nearby)
     outlines = sorted(_outlines(mask, (0, 0)), key=cv2.contourArea, reverse=True)
     return [Blob([outline], difference) for outline in outlines[:MAX_BLOBS]]
+
+
+def _mended(mask: Array, difference: Difference, nearby: Array) -> Array:
+    """Closes the gaps within a part, but not those that show bare belt, which lie between parts."""
+    unsigned = cv2.cvtColor(cv2.absdiff(difference.seen, difference.expected), cv2.COLOR_BGR2GRAY)
+    unrest = cv2.GaussianBlur(unsigned, (3, 3), 0)
+    # A thin white wall and its own shadow cancel each other in the contrast.
+    detail = cv2.compare(cv2.subtract(unrest, difference.contrast), difference.threshold, cv2.CMP_GT)
+    mask = cv2.bitwise_or(mask, cv2.bitwise_and(detail, cv2.dilate(mask, square(7))))
+    # With a blank border, closing cannot join a shape to the picture's edge.
+    padded = cv2.copyMakeBorder(mask, 3, 3, 3, 3, cv2.BORDER_CONSTANT)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square(5))[3:-3, 3:-3]
+    bare = cv2.min(
+        cv2.convertScaleAbs(difference.threshold, alpha=_BARE_FACTOR),
+        cv2.convertScaleAbs(nearby, alpha=_BARE_SHARE),
+    )
+    # Between two sharp edges it may be a stripe of the belt's colour. A shadow's rim is no such edge.
+    edged = cv2.inRange(cv2.dilate(difference.contrast, square(5)), 2.0 * _SOLID_CONTRAST, 255.0)
+    filled = cv2.bitwise_or(cv2.compare(unrest, bare, cv2.CMP_GT), edged)
+    return cv2.bitwise_or(mask, cv2.bitwise_and(closed, filled))
 
 
 def _misfit(one: Array, other: Array) -> float:

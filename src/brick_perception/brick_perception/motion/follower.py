@@ -82,6 +82,10 @@ class Follower:
     def _with_belt(self, trail: Trail) -> bool:
         return (trail.travel * self.belt.conjugate()).real >= 0.6 * abs(trail.travel) * abs(self.belt)
 
+    def _keeps_pace(self, trail: Trail) -> bool:
+        """It moves as the belt does, which shows before a part that is still coming into view can count."""
+        return trail.partlike and abs((trail.velocity or 0j) - self.belt) < 0.3 * abs(self.belt)
+
     def _lasts(self, trail: Trail, now_s: float) -> bool:
         if not trail.missed:
             return True
@@ -122,7 +126,7 @@ class Follower:
     def _riding(self, now_s: float) -> Array:
         """Where parts are now, with room for their shadows."""
         mask = np.zeros(self._shape, np.uint8)
-        riders = [trail for trail in self.trails if _rides(trail)]
+        riders = [trail for trail in self.trails if _rides(trail) or self._keeps_pace(trail)]
         for trail in riders:
             trail.blob.paint(mask, whole_pixels(trail.shift(now_s, self.belt)))
         return cv2.dilate(mask, square(9)) if riders else mask

@@ -12,6 +12,7 @@ Array = NDArray[Any]
 _COLUMNS = 32
 _PATCHES = (20, 12)
 _MAX_LOCAL_CHANGE = 0.25
+_MAX_SPREAD = 0.06
 _DARK = 3.0
 """Grey levels added to both sides of a ratio, which would be mere noise near black."""
 
@@ -56,7 +57,12 @@ def _row_medians(ratio: Array, usable: Array) -> Array:
     ordered = np.ascontiguousarray(cv2.copyTo(ratio, usable, np.full_like(ratio, np.inf)).transpose(0, 2, 1))
     ordered.sort()
     medians = ordered[rows, :, np.minimum(counts // 2, _COLUMNS - 1)]
-    known = counts >= min(_COLUMNS // 5, counts.max())
+    # In a crowded row, a part that is just coming into view can outvote the little belt that shows.
+    spread = ordered[rows, 1, np.maximum(counts * 7 // 8 - 1, 0)] / ordered[rows, 1, counts // 8].clip(
+        max=1e3
+    )
+    plain = (counts >= _COLUMNS * 2 // 3) | (spread < 1 + _MAX_SPREAD)
+    known = (plain & (counts >= _COLUMNS // 5)) | (counts == counts.max())
     if not known.all():
         medians = np.stack([np.interp(rows, rows[known], each[known]) for each in medians.T], axis=1)
     return medians.astype(np.float32)[:, None]

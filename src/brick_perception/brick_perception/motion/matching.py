@@ -36,7 +36,7 @@ def match(
     for index, trail in enumerate(trails):
         for number in _claimed(trail, hits[index], blobs):
             claims[number].append(index)
-    _claim_nearest(trails, blobs, shifts, claims, max(shape))
+    _claim_nearest(trails, blobs, shifts, claims, max(shape), belt)
 
     pieces: dict[int, list[Blob]] = defaultdict(list)
     heirs: dict[int, int] = {}
@@ -142,7 +142,12 @@ def _claimed(trail: Trail, hits: dict[int, int], blobs: list[Blob]) -> list[int]
 
 
 def _claim_nearest(
-    trails: list[Trail], blobs: list[Blob], shifts: list[complex], claims: dict[int, list[int]], side: int
+    trails: list[Trail],
+    blobs: list[Blob],
+    shifts: list[complex],
+    claims: dict[int, list[int]],
+    side: int,
+    belt: complex,
 ) -> None:
     """Small or fast things may miss their expected place altogether."""
     placed = {index for claimants in claims.values() for index in claimants}
@@ -161,12 +166,20 @@ def _claim_nearest(
             distance = abs(complex(*blob.centre) - expected)
             ratio = blob.area / trail.blob.area
             alike = (ratio > 0.4 or not blob.whole) and (ratio < 2.5 or not trail.blob.whole)
-            if distance <= reach and alike and blob.look.partlike:
+            if distance <= reach and alike and blob.look.partlike and not _hops(trail, blob, belt):
                 options.append((not trail.confirmed, distance, index, number))
     for *_, index, number in sorted(options):
         if index not in placed and number not in claims:
             placed.add(index)
             claims[number].append(index)
+
+
+def _hops(trail: Trail, blob: Blob, belt: complex) -> bool:
+    """The noses of different parts, as they enter in turn, would pass for one part that crosses the belt."""
+    if trail.was_whole or not belt:
+        return False
+    step = (complex(*blob.centre) - complex(*trail.blob.centre)) * abs(belt) / belt
+    return abs(step.imag) > abs(step.real) + blob.length / 2
 
 
 def _rank(trail: Trail) -> tuple[bool, bool, float]:
@@ -177,7 +190,7 @@ def _distinct(first: Trail, other: Trail) -> bool:
     """Two trails that run into one blob stay two only if they have shown themselves to be two things."""
     if other.confirmed:
         return True
-    seen_alone = min(first.sightings, other.sightings) >= 2 and (first.was_whole or other.was_whole)
+    seen_alone = min(first.sightings, other.sightings) >= 2 and (first.blob.whole or other.blob.whole)
     return seen_alone and (first.solid or first.confirmed) and other.solid and abs(other.travel) > 2
 
 

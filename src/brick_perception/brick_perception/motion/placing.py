@@ -7,6 +7,7 @@ import numpy as np
 
 from brick_core.calibration import Calibration
 from brick_core.tracks import Box, Extent, Pixels, Track
+from brick_perception.motion.lighting import Array
 from brick_perception.motion.trail import Trail
 
 _INSTANT_S = 1e-3
@@ -30,6 +31,11 @@ class Placer:
     def view(self, image: Pixels) -> Pixels:
         """Reads four pixels for each that it keeps: half the noise, at far less cost than a full mean."""
         return np.asarray(cv2.resize(image, self.view_size, interpolation=cv2.INTER_LINEAR), dtype=np.uint8)
+
+    def to_view(self, origin: tuple[int, int]) -> Array:
+        """The affine map from the pixels of a crop that begins here to those of the view."""
+        shrink = 1 / np.array(self._scale)
+        return np.column_stack([np.diag(shrink), np.add(origin, 0.5) * shrink - 0.5])
 
     def track(self, track_id: int, trail: Trail, shift: complex) -> Track:
         """The trail where it was last seen, moved on by `shift`."""

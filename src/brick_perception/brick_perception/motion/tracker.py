@@ -115,7 +115,7 @@ class Tracker:
         follower.update(placer.view(frame.image), now_s)
         for trail in follower.trails:
             if trail not in listing and (trail.confirmed or (trail.solid and abs(trail.travel) >= 2)):
-                views = ViewPicker(self._settings, self._calibration, max(placer.view_size))
+                views = ViewPicker(self._settings, self._calibration, placer)
                 listing[trail] = _Listed(next(self._ids), views)
         tracks: list[Track] = []
         crops: list[Crop | None] = []
@@ -131,7 +131,7 @@ class Tracker:
                     crops.append(listed.views.close())
             elif not listed.views.done:
                 closing = ended or self._at_decision_line(track) or self._leaving(trail, placer.view_size)
-                crops.append(listed.views.offer(frame, track, trail, closing))
+                crops.append(listed.views.offer(frame, track, trail, follower.trails, closing))
             if ended:
                 del listing[trail]
         self._tracks = tuple(tracks)

@@ -1,11 +1,13 @@
 """Chooses the few views of one part that go to the detector."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 
 from brick_core.calibration import Calibration
 from brick_core.tracks import Crop, Frame, Track
+from brick_perception.motion.placing import Placer
 from brick_perception.motion.settings import MotionSettings
 from brick_perception.motion.trail import Trail
 
@@ -17,12 +19,13 @@ _MIN_MARGIN_PX = 8
 
 
 class ViewPicker:
-    def __init__(self, settings: MotionSettings, calibration: Calibration | None, view_side: int) -> None:
+    def __init__(self, settings: MotionSettings, calibration: Calibration | None, placer: Placer) -> None:
         self.done = False
         """The last crop has gone."""
         self._settings = settings
         self._calibration = calibration
-        self._spacing = _SPACING * view_side
+        self._spacing = _SPACING * max(placer.view_size)
+        self._placer = placer
         self._best: Crop | None = None
         self._worth = (False, 0.0)
         self._sent: Crop | None = None
@@ -30,11 +33,13 @@ class ViewPicker:
         self._count = 0
         self._candidates = 0
 
-    def offer(self, frame: Frame, track: Track, trail: Trail, closing: bool) -> Crop | None:
+    def offer(
+        self, frame: Frame, track: Track, trail: Trail, trails: Sequence[Trail], closing: bool
+    ) -> Crop | None:
         """Consider this frame's view. `closing` says that it is the last chance."""
         spaced = not self._sent or abs(trail.place - self._sent_at) >= self._spacing
         if spaced or closing:
-            self._consider(frame, track, trail)
+            self._consider(frame, track, trail, trails)
             self._candidates += not track.cut_off
         if not trail.confirmed:
             return None
@@ -59,7 +64,7 @@ class ViewPicker:
         self.done, self._best, self._sent = True, None, None
         return replace(best, last=True)
 
-    def _consider(self, frame: Frame, track: Track, trail: Trail) -> None:
+    def _consider(self, frame: Frame, track: Track, trail: Trail, trails: Sequence[Trail]) -> None:
         x, y, width, height = track.box
         patch = cv2.extractChannel(
             frame.image[max(y - 2, 0) : y + height + 2, max(x - 2, 0) : x + width + 2], 1
@@ -76,10 +81,15 @@ class ViewPicker:
         self._worth = worth
         margin = max(round(self._settings.crop_margin * max(width, height)), _MIN_MARGIN_PX)
         left, top = max(x - margin, 0), max(y - margin, 0)
+        image = frame.image[top : y + height + margin, left : x + width + margin].copy()
+        # A neighbour in a corner of the box has a track of its own, and would be reported by both.
+        parts = (each for each in trails if (each.confirmed or each.solid) and not each.missed)
+        if inside := [each.blob for each in parts if each is not trail and each.blob.gap(trail.blob) < 0]:
+            trail.blob.erase(inside, image, self._placer.to_view((left, top)))
         self._best = Crop(
             track_id=track.id,
             stamp_ns=frame.stamp_ns,
-            image=frame.image[top : y + height + margin, left : x + width + margin].copy(),
+            image=image,
             origin=(left, top),
             box=track.box,
             quality=quality,
