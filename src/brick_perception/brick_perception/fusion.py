@@ -11,6 +11,7 @@ from brick_core.tracks import Box, Crop
 from brick_perception.inference.detector import EMPTY, Detector, touches_edge
 from brick_perception.inference.geometry import Camera
 from brick_perception.inference.instances import Instance
+from brick_perception.inference.joints import jointed
 from brick_perception.inference.judge import Verdict
 from brick_perception.inference.ownership import explained, owned
 from brick_perception.inference.recogniser import Evidence, pooled
@@ -31,6 +32,8 @@ CLEAR_LEAD = 0.05
 """By how much a piece must pass better for a part than the whole track does."""
 PLAIN = 0.98
 """A piece that is found and named this surely is a part, whatever the whole looks like."""
+ONE_KIND = 0.9
+"""Jointed pieces of one colour are one part if the whole has a category this surely."""
 MISFIT = 0.25
 """The factor on the credence of an object whose outline is not that of the part it is taken for."""
 UNFOUND_EMPTY = 0.05
@@ -126,21 +129,28 @@ def _look(detector: Detector, crop: Crop) -> _View:
         return single
     # The finder may see a long or bent part as several, so the names decide between one and many.
     several = view_of(pieces)
-    (one,), each = _credences(detector, single), _credences(detector, several)
+    (joined,), split = _verdicts(detector, single), _verdicts(detector, several)
+    one, each = _credence(joined), [_credence(verdict) for verdict in split]
     plain = np.minimum(each, [piece.score for piece in pieces]) >= PLAIN
     credible = np.flatnonzero(plain | (np.array(each) > max(one + CLEAR_LEAD, LEAST_CREDENCE)))
     if len(credible) < 2:
         return single
-    return _View(crop, [pieces[n] for n in credible], [several.evidence[n] for n in credible])
+    parts, colours = [pieces[n] for n in credible], {split[n].detection.colour for n in credible}
+    if len(colours) == 1 and joined.detection.category_score >= ONE_KIND and jointed(parts):
+        return single
+    return _View(crop, parts, [several.evidence[n] for n in credible])
 
 
-def _credences(detector: Detector, view: _View) -> list[float]:
-    """How well each object passes for a whole part."""
+def _verdicts(detector: Detector, view: _View) -> list[Verdict]:
     camera = _camera(view.crop)
-    verdicts = [detector.judge(*one, camera) for one in zip(view.instances, view.evidence, strict=True)]
-    return [
-        (v.detection.score + v.detection.category_score) / 2 * (MISFIT if v.misfit else 1) for v in verdicts
-    ]
+    return [detector.judge(*one, camera) for one in zip(view.instances, view.evidence, strict=True)]
+
+
+def _credence(verdict: Verdict) -> float:
+    """How well an object passes for a whole part."""
+    return (
+        (verdict.detection.score + verdict.detection.category_score) / 2 * (MISFIT if verdict.misfit else 1)
+    )
 
 
 def _camera(crop: Crop) -> Camera | None:
@@ -170,7 +180,7 @@ def _is_sure(best: _View, verdicts: list[Verdict], sure_score: float) -> bool:
     return (
         not best.crop.cut_off
         and best.instances[0].score > 0
-        and len(verdicts) == len(best.instances)
+        and len(verdicts) == len(best.instances) == 1  # Whether it is several is put to every view.
         and all(verdict.detection.score >= sure_score for verdict in verdicts)
         and explained(best.instances, _box_in_crop(best.crop)) >= EXPLAINED
     )

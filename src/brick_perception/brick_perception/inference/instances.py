@@ -49,6 +49,12 @@ class Instance:
         rim = middles + np.array([(0.5, 0), (0, 0.5), (-0.5, 0), (0, -0.5)], np.float32)
         return cv2.convexHull(rim.reshape(-1, 2))[:, 0].astype(np.float64)
 
+    def shared(self, other: "Instance") -> float:
+        """The share of the smaller mask that both cover."""
+        both = overlap(self.box, other.box)
+        pixels = int(np.count_nonzero(self.mask_within(both) & other.mask_within(both)))
+        return pixels / min(self.area, other.area)
+
     def area_within(self, box: Box) -> int:
         return int(np.count_nonzero(self.mask_within(overlap(self.box, box))))
 
@@ -66,16 +72,10 @@ def distinct(instances: list[Instance]) -> list[Instance]:
         own = (x, y, x + width, y + height)
         known = corners[: len(kept)]
         near = np.flatnonzero(((known[:, :2] < own[2:]) & (known[:, 2:] > own[:2])).all(axis=1))
-        twin = next((kept[index] for index in near if _same_object(kept[index], instance)), None)
+        twin = next((kept[index] for index in near if kept[index].shared(instance) > SAME_OBJECT), None)
         if twin is None:
             corners[len(kept)] = own
             kept.append(instance)
         elif box_iou(twin.box, instance.box) > 0.5:
             twin.votes = instance.votes | twin.votes
     return kept
-
-
-def _same_object(a: Instance, b: Instance) -> bool:
-    both = overlap(a.box, b.box)
-    shared = np.count_nonzero(a.mask_within(both) & b.mask_within(both))
-    return bool(shared > SAME_OBJECT * min(a.area, b.area))
