@@ -35,16 +35,17 @@ def make_detection(category="pins", **changes):
 
 
 class Rig:
-    def __init__(self, kind="gates", encoder=True, start=True, **changes):
+    def __init__(self, kind="gates", encoder=True, start=True, real_time=False, **changes):
         self.line = make_line(kind, **changes)
         self.belt = Belt(SimSettings(parts=1), self.line)
         self.belt.feeder.fed = 1
         self.driver = SimDriver(self._send)
-        self.controller = Controller(self.line, self.driver)
+        self.controller = Controller(self.line, self.driver, real_time)
         self.encoder_scale = 1.0 if encoder else None
         self.speed_factor = 1.0
         self.silent = set()
         self.clock_offset_ns = self.stamp_offset_ns = self.id_offset = 0
+        self.relay_s = self.line.timing.relay_s
         self.restarted = False
         self.extra_tracks = ()
         self.events, self.commands, self.dropped = [], [], []
@@ -99,6 +100,10 @@ class Rig:
             self.controller.on_answer(Answer(part.id + self.id_offset, now_ns, detections))
         self.events += self.controller.tick(now_ns)
 
+    def stall(self, seconds):
+        """The host does nothing for this long, while the machine goes on."""
+        self._frame += round(seconds * 30)
+
     def run(self, seconds):
         for _ in range(round(seconds * 30)):
             self.step()
@@ -118,7 +123,8 @@ class Rig:
 
     def _send(self, command):
         self.commands.append(command)
-        self.belt.command(replace(command, belt_speed_mps=command.belt_speed_mps * self.speed_factor))
+        speed_mps = command.belt_speed_mps * self.speed_factor
+        self.belt.command(replace(command, belt_speed_mps=speed_mps), self.relay_s)
 
     def _tracks(self):
         for part in self.belt.parts:

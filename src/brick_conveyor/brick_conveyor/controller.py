@@ -13,6 +13,7 @@ from brick_conveyor.mechanisms.chute import TurningChute
 from brick_conveyor.mechanisms.gates import GateRow
 from brick_conveyor.odometer import Odometer
 from brick_conveyor.planning import bunches, plan
+from brick_conveyor.punctuality import Punctuality
 from brick_conveyor.traffic import MAX_ITEMS, Traffic
 from brick_conveyor.watchdog import Watchdog
 from brick_core.detections import Answer
@@ -40,7 +41,7 @@ def mechanism_of(line: Line) -> Mechanism:
 class Controller:
     """Call it from one thread. Every `now_ns` is this host's time; a refused request raises `InputError`."""
 
-    def __init__(self, line: Line, driver: Driver) -> None:
+    def __init__(self, line: Line, driver: Driver, real_time: bool = False) -> None:
         self._line = line
         self._driver = driver
         self._odometer = Odometer(line.belt.speed_tolerance)
@@ -49,6 +50,7 @@ class Controller:
         self._mechanism = mechanism_of(line)
         self._feeder = FeederControl(line, self._mechanism.first_x_m)
         self._bins = Bins(line)
+        self._punctuality, self._real_time = Punctuality(line), real_time
         self._state, self._detail = State.IDLE, ""
         self._set_speed_mps = self._speed_mps = line.belt.speed_mps
         self._command = ActuatorCommand(0)
@@ -88,9 +90,13 @@ class Controller:
             now_ns = self._now_ns
             self._read_encoder(now_ns)
             pace = self._pace(now_ns)
-            self._traffic.locate(pace.top_mps * self._odometer.age_s(now_ns) if pace.moving else 0.0)
+            if self._real_time:
+                self._odometer.allow_for(pace.top_mps * self._punctuality.on_tick(self._command, now_ns))
+            running = pace.moving or self._command.belt_speed_mps > 0
+            self._traffic.locate(pace.top_mps * self._odometer.age_s(now_ns) if running else 0.0)
             self._supervise(now_ns)
-            bunched = list(bunches(self._traffic.riding, self._mechanism, pace.top_mps))
+            late_s = self._punctuality.late_s
+            bunched = list(bunches(self._traffic.riding, self._mechanism, pace.top_mps, late_s))
             plan(bunched, self._mechanism, self._bins, pace)
             self._feeder.update(bunched, self._odometer.travel_m)
             self._apply(self._steer(pace))
@@ -214,7 +220,8 @@ class Controller:
         limit_mps = self._speed_mps + gain_mps if self._traffic.riding else self._set_speed_mps
         self._speed_mps = min(self._set_speed_mps, limit_mps)
         top_mps = self._speed_mps * self._odometer.speed_ratio * (1 + self._line.belt.speed_tolerance)
-        moved_m = self._odometer.travel_m - self._odometer.travel_at(now_ns - STANDING_NS)
+        measured_ns = now_ns - round(self._odometer.age_s(now_ns) * 1e9)
+        moved_m = self._odometer.travel_m - self._odometer.travel_at(measured_ns - STANDING_NS)
         return Pace(now_ns, max(top_mps, self._odometer.speed_mps), moved_m > 0.001)
 
     def _supervise(self, now_ns: int) -> None:
@@ -242,7 +249,7 @@ class Controller:
                 return ActuatorCommand(now_ns, True, open_gates=setting.open_gates, chute=setting.chute)
             return ActuatorCommand(now_ns)
         setting = self._mechanism.steer(riding, pace)
-        if self._state is State.PAUSED or setting.hold_belt:
+        if self._state is State.PAUSED or setting.hold_belt or self._punctuality.settling:
             return ActuatorCommand(now_ns, True, 0.0, 0.0, setting.open_gates, setting.chute)
         return ActuatorCommand(
             now_ns, True, self._speed_mps, self._feeder.rate, setting.open_gates, setting.chute

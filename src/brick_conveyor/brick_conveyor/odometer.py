@@ -36,6 +36,11 @@ class Odometer:
         self._extents = {}
         self._reading = None
 
+    def allow_for(self, unseen_m: float) -> None:
+        """The belt may have run this much less than it was told to."""
+        if not self.has_encoder:
+            self.doubt_m += unseen_m
+
     def age_s(self, now_ns: int) -> float:
         return max(0, now_ns - self._history[-1][0]) / 1e9 if self._history else 0.0
 

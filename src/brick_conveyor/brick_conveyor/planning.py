@@ -9,12 +9,14 @@ from brick_conveyor.routing import Verdict, rejected
 from brick_core.sorting import REJECT, Reason
 
 
-def bunches(riding: Sequence[Item], mechanism: Mechanism, top_mps: float) -> Iterator[list[Item]]:
-    """Runs of items that are too close together to part."""
+def bunches(
+    riding: Sequence[Item], mechanism: Mechanism, top_mps: float, late_s: float
+) -> Iterator[list[Item]]:
+    """Runs of items that are too close together to part, by a command that may come `late_s` late."""
     bunch: list[Item] = []
     last = None
     for item in riding:
-        if last and mechanism.separates(last, item, top_mps):
+        if last and mechanism.separates(last, item, top_mps, late_s):
             yield bunch
             bunch, last = [], None
         bunch.append(item)

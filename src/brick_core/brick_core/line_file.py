@@ -114,6 +114,11 @@ class Timing(Section):
     max_latency_s: float = Field(0.09, gt=0, le=2, description="Most that the freshest stamps may lag by")
     stamp_offset_s: float = Field(0.0, description="Added to the camera's stamps to give this host's time")
 
+    @property
+    def relay_s(self) -> float:
+        """A watchdog relay cuts the power this long after the last tick: one whole period of its pin."""
+        return max(2 * self.reaction_s, 0.1)
+
 
 class Line(Section):
     version: Literal[1] = Field(description="Format version")

@@ -37,7 +37,9 @@ class Pipeline:
         self._tracker = Tracker(
             motion or MotionSettings(), rig.calibration, rig.line.decision_line_m if rig.line else None
         )
-        self._controller = Controller(rig.line, rig.driver) if rig.line and rig.driver else None
+        self._controller = (
+            Controller(rig.line, rig.driver, rig.source.live) if rig.line and rig.driver else None
+        )
         self._records = Records(sorting=self._controller is not None)
         self.observers = [self._records, *filter(None, [rig.scorer]), *observers]
         self._stamp_ns = 0

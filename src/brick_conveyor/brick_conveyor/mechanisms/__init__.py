@@ -21,7 +21,7 @@ class Mechanism(ABC):
     """Where the first part can leave the belt."""
 
     @abstractmethod
-    def separates(self, ahead: Item, behind: Item, top_mps: float) -> bool:
+    def separates(self, ahead: Item, behind: Item, top_mps: float, late_s: float) -> bool:
         """Whether the two can go to different bins."""
 
     @abstractmethod

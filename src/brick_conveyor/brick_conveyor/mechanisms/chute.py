@@ -31,8 +31,8 @@ class TurningChute(Mechanism):
         self._plan: dict[Item, int] = {}
         self.first_x_m = line.belt.end_m
 
-    def separates(self, ahead: Item, behind: Item, top_mps: float) -> bool:
-        return ahead.tail_m - behind.nose_m >= top_mps * self._turn_s(0, 1)
+    def separates(self, ahead: Item, behind: Item, top_mps: float, late_s: float) -> bool:
+        return ahead.tail_m - behind.nose_m >= top_mps * (self._turn_s(0, 1) + late_s)
 
     def deadline_m(self, bin_name: str, top_mps: float) -> float:
         return self.first_x_m - top_mps * self._turn_s(self._reject, self._places[bin_name])
@@ -57,7 +57,10 @@ class TurningChute(Mechanism):
         return Setting(chute=self._target, hold_belt=wait_s > 0 and too_soon)
 
     def rest(self, riding: Sequence[Item], now_ns: int) -> None:
-        self._see_off(riding, now_ns)
+        for item in self._see_off(riding, now_ns):
+            # Past its middle it has fallen, and by the time its tail is due the chute will have turned.
+            if item.middle_m > self.first_x_m and self._places[item.verdict.bin] == self._target:
+                item.landed_ns = now_ns
         self._target, self._clear_ns, self._plan = None, 0, {}
 
     def in_the_way(self, riding: Sequence[Item], bin_name: str) -> bool:

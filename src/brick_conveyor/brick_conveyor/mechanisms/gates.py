@@ -39,11 +39,11 @@ class GateRow(Mechanism):
             self._slowest_s *= 2  # It comes on at the middle, and only then can it go off.
         self.first_x_m = min(gate.start_m for gate in self._gates.values())
 
-    def separates(self, ahead: Item, behind: Item, top_mps: float) -> bool:
+    def separates(self, ahead: Item, behind: Item, top_mps: float, late_s: float) -> bool:
         """A gate must open, or shut, between one's passing and the other's middle reaching it."""
         half_m = min(ahead.middle_m - ahead.tail_m, behind.middle_m - behind.tail_m, self._reach_m)
         gap_m = ahead.tail_m - behind.nose_m + 2 * self._margin_m
-        return gap_m + half_m >= top_mps * self._slowest_s + self._reach_m / 2 + self._margin_m
+        return gap_m + half_m >= top_mps * (self._slowest_s + late_s) + self._reach_m / 2 + self._margin_m
 
     def deadline_m(self, bin_name: str, top_mps: float) -> float:
         gate = self._gates[bin_name]
@@ -94,9 +94,15 @@ class GateRow(Mechanism):
             and not any(self._due(gate, item, deadline_m) for item in near)
         ):
             return False
+        # A gate that opens on a part too late to take it only knocks it off the belt.
+        opening_m = pace.top_mps * gate.move_s if gate.open_ns is None and pace.moving else 0.0
+        if opening_m and any(
+            item.tail_m < gate.end_m < _furthest_tail_m(item) + opening_m - self._margin_m for item in near
+        ):
+            return False
         # The one rule that keeps bins pure: shut while anything else could be here before the gate has shut.
         blocked = any(
-            item.nose_m >= deadline_m and item.tail_m <= gate.end_m and item.verdict.bin != name
+            item.nose_m + opening_m >= deadline_m and item.tail_m <= gate.end_m and item.verdict.bin != name
             for item in riding
         )
         shut = blocked or (self._jets and not pace.moving)
@@ -114,8 +120,8 @@ class GateRow(Mechanism):
 
     def _due(self, gate: _Gate, item: Item, deadline_m: float) -> bool:
         """Air on a part's nose only spins it, so a jet waits for the middle for as long as it dares."""
-        furthest_tail_m = item.nose_m - (item.extent_m.x_max - item.extent_m.x_min)
-        return item.several or item.middle_m >= gate.start_m or furthest_tail_m >= deadline_m + self._reach_m
+        leaving = _furthest_tail_m(item) >= deadline_m + self._reach_m
+        return item.several or item.middle_m >= gate.start_m or leaving
 
     def _see_off(self, riding: Sequence[Item], now_ns: int) -> None:
         for item in riding:
@@ -125,3 +131,7 @@ class GateRow(Mechanism):
                 item.give_up(Reason.MISSED)
             if item.tail_m > self._belt_end_m:
                 item.landed_ns = now_ns
+
+
+def _furthest_tail_m(item: Item) -> float:
+    return item.nose_m - (item.extent_m.x_max - item.extent_m.x_min)

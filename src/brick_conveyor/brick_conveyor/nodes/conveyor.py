@@ -54,7 +54,7 @@ class ConveyorNode(StageNode[ConveyorSettings]):
 
     def connect(self) -> None:
         self._reports = Reports(self, self._line, self._ledger)
-        self._controller = controller = Controller(self._line, self._open_driver())
+        self._controller = controller = Controller(self._line, self._open_driver(), not self.steps)
         self.while_active.callback(self._close)
         self._tracked = self._closed = False
         self._checked_ns = 0

@@ -50,7 +50,7 @@ class Belt:
         self.now_ns = START_NS
         self.travel_m = self.speed_mps = 0.0
         self._faults = _DriveFaults(settings)
-        self._command = ActuatorCommand(START_NS)
+        self._command, self._cut_ns = ActuatorCommand(START_NS), math.inf
         self._history = deque([(START_NS, 0.0)], maxlen=_REMEMBERED_READINGS)
 
     @property
@@ -58,9 +58,9 @@ class Belt:
         """Every part has been fed and has left the machine."""
         return self.feeder.empty and not self.parts
 
-    def command(self, command: ActuatorCommand) -> None:
-        """Obey from now on."""
-        self._command = command
+    def command(self, command: ActuatorCommand, relay_s: float = math.inf) -> None:
+        """Obey from now on. With no further command, a watchdog relay cuts the power after `relay_s`."""
+        self._command, self._cut_ns = command, self.now_ns + relay_s * 1e9
 
     def run_free(self) -> None:
         """Run at the nominal speed and full feed with every gate shut, as when there is no controller."""
@@ -103,7 +103,7 @@ class Belt:
         return held[0]
 
     def _step(self, step_s: float) -> None:
-        command = self._command
+        command = self._command if self.now_ns <= self._cut_ns else ActuatorCommand(self.now_ns)
         target_mps = command.enabled * command.belt_speed_mps * self._faults.factor(self.now_ns)
         self.speed_mps = approach(self.speed_mps, target_mps, ACCELERATION_MPS2 * step_s)
         moved_m = self.speed_mps * step_s

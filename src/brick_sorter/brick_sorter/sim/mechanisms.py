@@ -16,7 +16,8 @@ class GateRow:
     """A gate or jet strikes whatever touches its stretch of belt while it is anything but shut.
 
     A struck part lands in the bin once the gate is fully open and the part's middle has reached the stretch.
-    If the gate shuts first, or never gets fully open, the part is spilled.
+    If the gate shuts first, or never gets fully open, the part is spilled. Without power a jet shuts, and a flap
+    stays where it is.
     """
 
     def __init__(self, gates: Gates, end_m: float) -> None:
@@ -29,9 +30,9 @@ class GateRow:
         wanted = command.open_gates if command.enabled else ()
         for index in sorted({*wanted, *self.opening}):
             delay_s = self._gates.delay_s(index)
-            opening = approach(
-                self.opening.pop(index, 0), index in wanted, step_s / delay_s if delay_s else 1
-            )
+            opening = self.opening.pop(index, 0)
+            if command.enabled or self._gates.kind == "jets":
+                opening = approach(opening, index in wanted, step_s / delay_s if delay_s else 1)
             if opening:
                 self.opening[index] = opening
             self._strike(index, opening, parts, travel_m)

@@ -72,7 +72,7 @@ class SimSource(Source):
             while self._commands and self._commands[0].stamp_ns <= stamp_ns:
                 command = self._commands.popleft()
                 self.belt.advance_to(command.stamp_ns)
-                self.belt.command(command)
+                self.belt.command(command, self._line.timing.relay_s)
             self.belt.advance_to(stamp_ns)
             self.driver.on_encoder(self.belt.encoder())
             yield self._camera.capture()
