@@ -59,10 +59,11 @@ def calibrate(
         return
     known = shipped_catalogue().get(part) if part else None
     height_m = camera_height_mm / 1000 if camera_height_mm else None
-    chosen = sources.chosen_source(str(source), seed=seed)
+    options = sources.SourceOptions(topic, fps, size, seed=seed)
+    chosen = options.chosen(str(source))
     with ExitStack() as stack:
         if isinstance(chosen, str):
-            opened = stack.enter_context(open_source(chosen, sources.source_settings(topic, fps, size, None)))
+            opened = stack.enter_context(open_source(chosen, options.settings(None)))
             frames = iter(opened)
             if opened.live:
                 typer.echo(f"Waiting for {known.name if known else 'the board'} to ride past.", err=True)

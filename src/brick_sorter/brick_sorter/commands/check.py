@@ -38,12 +38,13 @@ def check(
     from brick_sorter.sim.source import SimSource
 
     machine = load_line(line) if line else None
-    chosen = None if source is None else sources.chosen_source(source)
+    options = sources.SourceOptions(topic, fps, size)
+    chosen = None if source is None else options.chosen(source)
     sample, recorded = Sample(), False
     findings = [Finding("camera", "untested", "no source", "Name the camera, as in `brick check 0`.")]
     if chosen is not None:
         try:
-            settings = sources.source_settings(topic, fps, size, machine)
+            settings = options.settings(machine)
             with open_rig(chosen, machine, settings=settings, driver="sim") as rig:
                 machine, recorded = rig.line, not rig.source.live
                 if isinstance(rig.source, SimSource):

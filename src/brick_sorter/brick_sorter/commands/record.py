@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from brick_perception.sources import Source
 
 
+@sources.with_source_options
 def record(
     source: Annotated[
         str, typer.Argument(metavar="SOURCE", help=f"{sources.SOURCE_HELP} `ros` listens to a live graph.")
@@ -25,15 +26,8 @@ def record(
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long a recording.")] = None,
     lossless: Annotated[bool, typer.Option("--lossless", help="Store PNG, not JPEG.")] = False,
     as_json: JsonOption = False,
-    topic: sources.TopicOption = "",
-    fps: sources.FpsOption = 30,
-    size: sources.SizeOption = None,
-    parts: sources.PartsOption = None,
-    seed: sources.SeedOption = None,
-    only: sources.OnlyOption = None,
-    rate: sources.RateOption = None,
-    speed_variation: sources.VariationOption = None,
-    stops: sources.StopsOption = None,
+    *,
+    options: sources.SourceOptions,
 ) -> None:
     """Record a rosbag2 (MCAP), with the line file, its calibration and the simulator's ground truth."""
     from brick_core.atomic import refuse_occupied
@@ -44,20 +38,12 @@ def record(
     from brick_sorter.stopping import stop_on_signal
 
     refuse_occupied(out)
-    chosen = sources.chosen_source(
-        source,
-        parts=parts,
-        seed=seed,
-        only=only,
-        parts_per_minute=rate,
-        speed_variation=speed_variation,
-        stops_per_minute=stops,
-    )
+    chosen = options.chosen(source)
     machine = load_line(line) if line else None
-    settings = sources.source_settings(topic, fps, size, machine)
+    settings = options.settings(machine)
     with ExitStack() as stack:
         if chosen == "ros":
-            frames, sorting = stack.enter_context(_listen(topic)), False
+            frames, sorting = stack.enter_context(_listen(options.topic)), False
         else:
             rig = stack.enter_context(open_rig(chosen, machine, settings=settings, driver="sim"))
             frames, machine, sorting = rig.source, rig.line, rig.driver is not None

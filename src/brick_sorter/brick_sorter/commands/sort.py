@@ -25,6 +25,7 @@ class DriverName(str, Enum):
     hardware = "hardware"
 
 
+@sources.with_source_options
 def sort(
     source: sources.SourceArgument,
     model: ModelOption = None,
@@ -48,15 +49,6 @@ def sort(
     real_time: Annotated[
         bool, typer.Option("--real-time", help="Play a recording or the simulator as a camera would.")
     ] = False,
-    topic: sources.TopicOption = "",
-    fps: sources.FpsOption = 30,
-    size: sources.SizeOption = None,
-    parts: sources.PartsOption = None,
-    seed: sources.SeedOption = None,
-    only: sources.OnlyOption = None,
-    rate: sources.RateOption = None,
-    speed_variation: sources.VariationOption = None,
-    stops: sources.StopsOption = None,
     score: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the score as JSON.", rich_help_panel="Simulator"),
@@ -66,6 +58,8 @@ def sort(
     corrections: page.CorrectionsOption = None,
     quota: page.QuotaOption = None,
     kit: page.KitOption = None,
+    *,
+    options: sources.SourceOptions,
 ) -> None:
     """Count, name and sort the parts that pass a camera: one record for each physical part."""
     from brick_conveyor.ledger import Ledger
@@ -88,19 +82,11 @@ def sort(
     served = page.settings(
         dashboard, model, catalogue, host=dashboard_host, corrections=corrections, quota_mb=quota, kit=kit
     )
-    chosen = sources.chosen_source(
-        source,
-        parts=0 if served and parts is None and sources.is_simulator(source) else parts,
-        seed=seed,
-        only=only,
-        parts_per_minute=rate,
-        speed_variation=speed_variation,
-        stops_per_minute=stops,
-    )
+    chosen = options.chosen(source, default_parts=0 if served else None)
     if score and isinstance(chosen, str):
         raise InputError("Only the simulator has a --score. For a recording, use --expect.")
     machine = load_line(line) if line else None
-    settings = sources.source_settings(topic, fps, size, machine)
+    settings = options.settings(machine)
     motion_settings = read_document(motion, MotionSettings) if motion else None
     comparison = Comparison(read_expected(expect)) if expect else None
     shelf = page.shelf(served, source, line) if served else None
