@@ -106,6 +106,14 @@ def test_the_quota_evicts_the_oldest_crops_and_never_a_correction(tmp_path):
     assert (tmp_path / FILE_NAME).stat().st_size < 200_000
 
 
+def test_the_waiting_count_follows_repeats_evictions_and_an_undone_correction(tmp_path):
+    with closing(Store(tmp_path, quota_bytes=35_000)) as store:
+        for step in ["0", {"0": "coin"}, "1", "1", {"1": ""}, "2", "3", "4", "5", {"0": None}, "6"]:
+            store.add(Sample(id=step), bytes(10_000)) if isinstance(step, str) else store.relabel(step, {})
+            assert store.waiting_count == len(store.waiting(10))
+        assert [sample.id for sample in store.waiting(10)] == ["6", "5", "4"]
+
+
 def test_another_file_in_the_stores_place_is_refused_and_kept(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as other:
         other.execute("CREATE TABLE mine (value)")

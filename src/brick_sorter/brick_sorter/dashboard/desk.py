@@ -87,8 +87,8 @@ class Desk:
 
     def corrections(self) -> list[dict[str, object]]:
         catalogue, ids = self._catalogue(), dict[str, list[str]]()
-        for label, sample in reversed(self.store.corrections()):
-            ids.setdefault(label, []).append(sample.id)
+        for label, sample_id in self.store.corrected_ids():
+            ids.setdefault(label, []).append(sample_id)
         parts = {label: catalogue.get(label) for label in ids}
         return [
             {"part": label, "name": part.name, "ids": ids[label], "unrouted": self._unrouted(part)}

@@ -27,6 +27,8 @@ COMMIT;
 """
 _EVICTABLE = "(label IS NULL OR label = '')"
 
+_COUNT = f"SELECT count(*) - count(label), count(nullif(label, '')), total(bytes * {_EVICTABLE}) FROM crops"
+
 
 class Correction(NamedTuple):
     label: str
@@ -56,14 +58,23 @@ class Store:
             self._db.close()
 
     def add(self, sample: Sample, png: bytes) -> None:
-        with self._writing():
-            self._insert(sample, png)
-            used = self._db.execute(f"SELECT total(bytes) FROM crops WHERE {_EVICTABLE}").fetchone()[0]
-            oldest = f"SELECT place, bytes FROM crops NOT INDEXED WHERE {_EVICTABLE} ORDER BY place LIMIT 1"
-            while used > self._quota_bytes:
-                place, size = self._db.execute(oldest).fetchone()
-                self._db.execute("DELETE FROM crops WHERE place = ?", (place,))
-                used -= size
+        """Its cost does not grow with the store: the counts are carried forward, not taken again."""
+        later = f"SELECT place, bytes, label FROM crops NOT INDEXED WHERE place > ? AND {_EVICTABLE}"
+        with self._refusing():
+            with self._db:
+                added = self._insert(sample, png)
+                used, waiting, place = (
+                    self._used_bytes + added,
+                    self.waiting_count + bool(added),
+                    self._evicted,
+                )
+                while used > self._quota_bytes:
+                    place, size, label = self._db.execute(
+                        f"{later} ORDER BY place LIMIT 1", (place,)
+                    ).fetchone()
+                    self._db.execute("DELETE FROM crops WHERE place = ?", (place,))
+                    used, waiting = used - size, waiting - (label is None)
+            self._used_bytes, self.waiting_count, self._evicted = used, waiting, place
 
     def relabel(
         self, labels: Mapping[str, str | None], unstored: Mapping[str, tuple[Sample, bytes]]
@@ -97,6 +108,13 @@ class Store:
             ).fetchall()
         return [Correction(label, Sample.model_validate_json(text)) for label, text in rows]
 
+    def corrected_ids(self) -> list[tuple[str, str]]:
+        """The label and id of each correction, newest first."""
+        with self._refusing():
+            return self._db.execute(
+                "SELECT label, id FROM crops WHERE label > '' ORDER BY place DESC"
+            ).fetchall()
+
     def labels(self) -> list[str]:
         with self._refusing():
             return [
@@ -109,16 +127,17 @@ class Store:
             row = self._db.execute("SELECT png FROM crops WHERE id = ?", (sample_id,)).fetchone()
         return row[0] if row else b""
 
-    def _insert(self, sample: Sample, png: bytes, label: str | None = None) -> None:
+    def _insert(self, sample: Sample, png: bytes, label: str | None = None) -> int:
+        """The bytes added, which are none if it was there already."""
         text = sample.model_dump_json()
-        self._db.execute(
-            "INSERT OR IGNORE INTO crops (id, label, bytes, sample, png) VALUES (?, ?, ?, ?, ?)",
-            (sample.id, label, len(text) + len(png), text, png),
-        )
+        size = len(text) + len(png)
+        query = "INSERT OR IGNORE INTO crops (id, label, bytes, sample, png) VALUES (?, ?, ?, ?, ?)"
+        return size * self._db.execute(query, (sample.id, label, size, text, png)).rowcount
 
     def _count(self) -> None:
-        query = "SELECT count(*) - count(label), count(nullif(label, '')) FROM crops"
-        self.waiting_count, self.corrected_count = self._db.execute(query).fetchone()
+        self.waiting_count, self.corrected_count, self._used_bytes = self._db.execute(_COUNT).fetchone()
+        self._evicted = 0
+        """No crop up to this place can be evicted."""
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
