@@ -101,3 +101,12 @@ def test_folders_are_in_natural_order_without_strays(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "more.png").mkdir()
     assert [path.name for path in list_images(tmp_path)] == ["frame1.jpg", "Frame2.JPG", "frame10.png"]
+
+
+def test_a_picture_of_many_bands_keeps_every_pixel_and_its_clear_colour(tmp_path):
+    indices = np.random.default_rng(0).integers(3, size=(701, 501), dtype=np.uint8)
+    image = Image.fromarray(indices)
+    image.putpalette([0, 0, 0, 200, 0, 0, 0, 100, 0])
+    image.save(tmp_path / "large.png", transparency=0)
+    bgr = np.array([(255, 255, 255), (0, 0, 200), (0, 100, 0)])
+    assert (read_image(tmp_path / "large.png") == bgr[indices]).all()

@@ -16,6 +16,7 @@ MAX_PIXELS = 120_000_000
 """Above a 108-megapixel phone photo."""
 
 SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+_BAND_PIXELS = 100_000
 _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 
 
@@ -59,13 +60,21 @@ def _decode(file: Path | io.BytesIO, name: str) -> Pixels:
                 if image.width * image.height > MAX_PIXELS:
                     raise InputError(too_large)
                 ImageOps.exif_transpose(image, in_place=True)
-                return _to_bgr(image)
+                return _in_bands(image)
     except Image.DecompressionBombError:
         raise InputError(too_large) from None
     except UnidentifiedImageError:
         raise InputError(f"{name} is not a JPEG, PNG, BMP, PPM, TIFF or WebP image.") from None
     except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def _in_bands(image: Image.Image) -> Pixels:
+    """Converted whole, a large photo would be in memory four times over."""
+    pixels, rows = np.empty((image.height, image.width, 3), np.uint8), _BAND_PIXELS // image.width + 1
+    for top in range(0, image.height, rows):
+        pixels[top : top + rows] = _to_bgr(image.crop((0, top, image.width, min(top + rows, image.height))))
+    return pixels
 
 
 def _to_bgr(image: Image.Image) -> Pixels:
