@@ -26,6 +26,8 @@ from brick_training.photography.plastic import Floats
 COSINE_SCALE = 24.0
 LAYER_DECAY = 0.85
 """Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
+CPU_BLOCKS = 8
+"""A CPU trains only so many of the last blocks, which saves a third of its time."""
 USES = {"cpu": 1, "cuda": 4}
 """Of each picture, a quarter turn apart: a GPU takes longer to make one than to learn from it."""
 SPLITS = {"cpu": 1, "cuda": 3}
@@ -130,6 +132,9 @@ class RecogniserTask(_OnViews):
         if bank.device.type == "cuda":
             for block in self._blocks:
                 block.compile(dynamic=False)
+        elif self._blocks:
+            for name, parameter in network.backbone.named_parameters():
+                parameter.requires_grad = self._depth(name) < CPU_BLOCKS
         self.shares = np.append(self.shares * 0.97, 0.03)
         self.directions = nn.Parameter(functional.normalize(torch.randn(len(self.shares), EMBEDDING), dim=1))
         # With the shares in the logits, the cosines are free of them, and any prior can be applied later.
@@ -148,12 +153,13 @@ class RecogniserTask(_OnViews):
                 self.directions[row] = torch.from_numpy(known.mean(axis=0))
 
     def pace(self, name: str) -> float:
-        if ".backbone." not in name:
-            return 10.0
+        return LAYER_DECAY ** self._depth(name) if ".backbone." in name else 10.0
+
+    def _depth(self, name: str) -> int:
+        """How many blocks follow a parameter of the backbone."""
         blocks = len(self._blocks)
         block = re.search(r"blocks\.(\d+)", name)
-        depth = blocks - int(block[1]) - 1 if block else 0 if "norm" in name else blocks
-        return LAYER_DECAY ** max(depth, 0)
+        return max(0, blocks - int(block[1]) - 1 if block else 0 if "norm" in name else blocks)
 
     def fresh(self, count: int, dice: Dice) -> tuple[Tensor, ...]:
         rows = dice.rng.choice(len(self.shares), count, p=self.shares)
