@@ -27,7 +27,7 @@ GLANCE_SCALE = 0.4
 """A large crop is shrunk no further than this, so that a pin against a long beam is still found."""
 EXPLAINED = 0.5
 """With less of the track's box accounted for, an object may have been missed, so no answer comes early."""
-LEAST_CREDENCE = 0.3
+LEAST_CREDENCE = 0.5
 CLEAR_LEAD = 0.05
 """By how much a piece must pass better for a part than the whole track does."""
 PLAIN = 0.98

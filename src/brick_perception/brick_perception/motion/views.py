@@ -83,7 +83,7 @@ class ViewPicker:
         left, top = max(x - margin, 0), max(y - margin, 0)
         image = frame.image[top : y + height + margin, left : x + width + margin].copy()
         # A neighbour in a corner of the box has a track of its own, and would be reported by both.
-        parts = (each for each in trails if (each.confirmed or each.solid) and not each.missed)
+        parts = (each for each in trails if (each.confirmed or each.partlike) and not each.missed)
         if inside := [each.blob for each in parts if each is not trail and each.blob.gap(trail.blob) < 0]:
             trail.blob.erase(inside, image, self._placer.to_view((left, top)))
         self._best = Crop(
