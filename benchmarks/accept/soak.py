@@ -21,11 +21,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", type=int, default=20_000)
     parser.add_argument("--seed", type=int, default=300)
+    parser.add_argument("--keep", type=Path, help="a folder for the records, the score and the nodes' log")
     options = parser.parse_args()
     samples = []
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, belt = options.keep or scratch, {"parts": options.parts, "seed": options.seed}
         files = {"score": Path(folder, "score.json"), "output": Path(folder, "records.jsonl")}
-        with Launch("sim", folder, belt="sim:fast", lock_step=True, **vars(options), **files) as launch:
+        with Launch("sim", folder, belt="sim:fast", lock_step=True, **belt, **files) as launch:
             launch.wait_for_log("The line is running")
             nodes = launch.nodes()
             while launch.running:
@@ -33,7 +35,7 @@ def main():
                     samples.append(
                         {name: node.memory_full_info().pss / 2**20 for name, node in nodes.items()}
                     )
-                time.sleep(2)
+                time.sleep(5)
             assert launch.wait() == 0, launch.log
         score, records = (
             json.loads(files["score"].read_text()),
@@ -49,7 +51,9 @@ def main():
     print_table(("node", "PSS after warm-up, MiB", "at the end"), rows)
     growth, events = rows[-1][2] / rows[-1][1] - 1, len({record["id"] for record in records})
     print_table((*score, "sort events", "growth"), [(*score.values(), len(records), f"{growth:.1%}")])
-    exact = score["missed"] == score["doubled"] == 0 and events == len(records) == options.parts
+    exact = (
+        score["missed"] == score["doubled"] == score["false"] == 0 and events == len(records) == options.parts
+    )
     sys.exit(0 if exact and growth < MAX_GROWTH else 1)
 
 
