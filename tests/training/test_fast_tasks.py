@@ -53,12 +53,10 @@ def test_scenes_with_no_part_teach_only_that_nothing_is_there(finder, made):
     assert all(gradient.isfinite().all() for gradient in gradients)
 
 
-def test_pictures_used_again_are_turned_with_their_labels_and_repeat_on_resuming(bank, finder, monkeypatch):
-    monkeypatch.setitem(tasks.USES, "cpu", 4)
-    monkeypatch.setitem(tasks.SPLITS, "cpu", 2)
+def test_pictures_used_again_are_turned_with_their_labels_and_repeat_on_resuming(bank, finder):
     task, resumed = (tasks.FinderTask(finder, bank, PARTS, 2, 1e-3, 0) for _ in range(2))
-    batches = [task.batch(step, 0) for step in range(9)]
-    for first, turned in zip(batches[1], batches[3], strict=True):
+    batches = [task.batch(step, 0) for step in range(13)]
+    for first, turned in zip(batches[1], batches[4], strict=True):
         assert torch.equal(first.rot90(1, (-2, -1)), turned)
-    assert len({batch[0].numpy().tobytes() for batch in batches}) == 9
+    assert len({batch[0].numpy().tobytes() for batch in batches}) == 13
     assert all(map(torch.equal, resumed.batch(5, 0), batches[5]))

@@ -28,9 +28,9 @@ LAYER_DECAY = 0.85
 """Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
 CPU_BLOCKS = 8
 """A CPU trains only so many of the last blocks, which saves a third of its time."""
-USES = {"cpu": 1, "cuda": 4}
-"""Of each picture, a quarter turn apart: a GPU takes longer to make one than to learn from it."""
-SPLITS = {"cpu": 1, "cuda": 3}
+USES = 4
+"""Of each picture, a quarter turn apart, since making one can take longer than learning from it."""
+SPLITS = 3
 """Steps' worth of pictures made at once."""
 
 
@@ -57,13 +57,11 @@ class _OnViews(Task):
         """New pictures, and what is known of each. Whatever has rows and columns is turned with them."""
 
     def batch(self, step: int, rank: int) -> list[Tensor]:
-        device = self.bank.device
-        splits = SPLITS[device.type]
-        stock, place = divmod(step, USES[device.type] * splits)
+        stock, place = divmod(step, USES * SPLITS)
         if stock != self._stock[0]:
-            self._stock = stock, self.fresh(splits * self.size, Dice(device, self.seed, stock, rank))
-        turns, split = divmod(place, splits)
-        columns = [column[split::splits] for column in self._stock[1]]
+            self._stock = stock, self.fresh(SPLITS * self.size, Dice(self.bank.device, self.seed, stock, rank))
+        turns, split = divmod(place, SPLITS)
+        columns = [column[split::SPLITS] for column in self._stock[1]]
         return [(one.rot90(turns, (-2, -1)) if one.ndim > 1 else one).contiguous() for one in columns]
 
     def schedule(self, progress: float) -> float:
