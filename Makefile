@@ -60,7 +60,7 @@ setup-pi: .venv/pi.done build
 setup-controller: .venv/controller.done build
 
 build: .venv/ros.done
-	. tools/env.sh && MAKEFLAGS= python -m colcon --log-level error build --symlink-install --base-paths src launch
+	. tools/env.sh && MAKEFLAGS=-j$$(nproc) python -m colcon --log-level error build --symlink-install --base-paths src launch
 	.venv/bin/python -m compileall -q src launch install
 
 # It needs Python 3.11. Without it, the tests that render with BlenderProc skip.
