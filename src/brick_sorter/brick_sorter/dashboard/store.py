@@ -41,6 +41,9 @@ class Store:
     def __init__(self, folder: Path, quota_bytes: float = float("inf")) -> None:
         self.waiting_count = self.corrected_count = 0
         """Kept in memory, so that the page's status never waits for the disk."""
+        self._used_bytes = 0.0
+        self._evicted = 0
+        """No crop up to this place can be evicted."""
         self._path, self._quota_bytes = folder / FILE_NAME, quota_bytes
         self._lock = threading.Lock()
         folder.mkdir(parents=True, exist_ok=True)
@@ -137,7 +140,6 @@ class Store:
     def _count(self) -> None:
         self.waiting_count, self.corrected_count, self._used_bytes = self._db.execute(_COUNT).fetchone()
         self._evicted = 0
-        """No crop up to this place can be evicted."""
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

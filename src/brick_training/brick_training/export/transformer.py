@@ -16,7 +16,7 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        split = (each.unflatten(2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
+        split = (torch.unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
         return functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
 
     @staticmethod
@@ -30,7 +30,7 @@ def arranged(network: Recogniser) -> Recogniser:
     if network.backbone_name != BACKBONE:
         return network
     copy = deepcopy(network)
-    copy.backbone.forward = partial(_class_token, copy.backbone)  # type: ignore[method-assign]
+    copy.backbone.forward = partial(_class_token, copy.backbone)
     return copy
 
 
@@ -41,7 +41,7 @@ def _class_token(network: Any, pixels: Tensor) -> Tensor:
         query, key, value = block.attn.qkv(block.norm1(tokens)).split(network.embed_dim, dim=2)
         if block is network.blocks[-1]:
             tokens, query = tokens[:, :1], query[:, :1]
-        attended = _Attention.apply(query, key, value, block.attn.num_heads)  # type: ignore[no-untyped-call]
+        attended = _Attention.apply(query, key, value, block.attn.num_heads)
         tokens = tokens + block.ls1(block.attn.proj(attended))
         tokens = tokens + block.ls2(block.mlp(block.norm2(tokens)))
     features: Tensor = network.norm(tokens[:, 0])
