@@ -164,16 +164,25 @@ def _fuse(track: _OpenTrack) -> tuple[_View, list[Verdict]]:
         found = view.instances[0].score > 0
         groups.setdefault((found, not view.crop.cut_off, len(view.instances)), []).append(view)
     # On a tie the larger count wins: a part too many is rejected, but one too few is missorted.
-    best, *others = groups[max(groups, key=lambda key: (key[:2], len(groups[key]), key[2]))]
+    first, *rest = sorted(groups, key=lambda key: (key[:2], len(groups[key]), key[2]), reverse=True)
+    # A mask on the faint face of a part may pass for bare belt, where other whole views plainly show it.
+    for key in (first, *(key for key in rest if key[1])):
+        if verdicts := _pool(track.detector, groups[key]):
+            return groups[key][0], verdicts
+    return groups[first][0], []
+
+
+def _pool(detector: Detector, views: list[_View]) -> list[Verdict]:
+    best, *others = views
     crop, camera = best.crop, _camera(best.crop)
     verdicts = []
     for instance, evidence, place in zip(best.instances, best.evidence, best.places, strict=True):
         again = [view.evidence[np.linalg.norm(view.places - place, axis=1).argmin()] for view in others]
         cut_off = crop.cut_off and (len(best.instances) == 1 or touches_edge(instance.box, crop.image))
-        verdict = track.detector.judge(instance, pooled([evidence, *again]), camera, cut_off)
+        verdict = detector.judge(instance, pooled([evidence, *again]), camera, cut_off)
         if verdict.emptiness < (EMPTY if instance.score else UNFOUND_EMPTY):
             verdicts.append(verdict)
-    return best, verdicts
+    return verdicts
 
 
 def _is_sure(best: _View, verdicts: list[Verdict], sure_score: float) -> bool:

@@ -83,6 +83,14 @@ def test_a_whole_view_outweighs_cut_off_ones(detector, crop):
     assert (part.part, part.cut_off) == ("3001", False)
 
 
+def test_a_view_that_passes_for_no_part_does_not_veto_one_that_shows_a_part(detector, crop, monkeypatch):
+    fuser = Fuser(detector)
+    with monkeypatch.context() as blind:
+        blind.setattr(detector.finder, "glance", lambda image, long_px: [])
+        assert fuser.add(crop(("brick", BOX))) is None
+    assert [one.part for one in fuser.add(crop(("finger", BOX), last=True)).detections] == ["3001"]
+
+
 def test_skipping_the_last_crop_answers_from_earlier_views(detector, crop):
     fuser = Fuser(detector)
     assert fuser.skip(crop(track_id=1, last=True)) is None
