@@ -118,6 +118,8 @@ def _place(steps: tuple[int | str, ...], value: Any) -> str:
         if entered and isinstance(value, dict) and place and value.get("kind") == step:
             entered = False
             continue
+        if isinstance(step, str) and step.startswith(("tuple[", "list[")):  # The member of a union.
+            continue
         place, entered = place + (f"[{step}]" if isinstance(step, int) else f".{step}"), True
         value = value.get(step) if isinstance(value, dict) else None
     return place.removeprefix(".")

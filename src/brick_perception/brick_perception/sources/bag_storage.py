@@ -20,6 +20,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+MAX_MESSAGE_BYTES = 512 * 2**20
+"""Once unpacked: an image of 120 megapixels in four channels."""
+
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
 _RECORD_HEAD = struct.Struct("<BQ")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -62,7 +65,7 @@ class BagStorage:
                     for connection, recorded_ns, data in reader.messages(connections):
                         # CDR starts with a zero byte, so this marks compression by message.
                         packed = data[:4] == _ZSTD_MAGIC
-                        yield connection.topic, recorded_ns, zstd.decompress(data) if packed else data
+                        yield connection.topic, recorded_ns, _unpacked(data) if packed else data
 
     def close(self) -> None:
         self._stack.close()
@@ -91,6 +94,14 @@ class BagStorage:
             raise InputError(
                 f"{self.path} cannot be read as a bag: {error or type(error).__name__}"
             ) from None
+
+
+def _unpacked(data: bytes) -> bytes:
+    decompressor = zstd.ZstdDecompressor()
+    message = decompressor.decompress(data, MAX_MESSAGE_BYTES)
+    if not decompressor.eof:
+        raise InputError(f"a message is cut short, or unpacks to over {MAX_MESSAGE_BYTES >> 20} MiB.")
+    return message
 
 
 def _has_footer(file: Path) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from brick_core.errors import InputError
 from brick_core.tracks import Frame
 from brick_perception.image_messages import Warn
-from brick_perception.images import read_image
+from brick_perception.images import MAX_PIXELS, read_image
 from brick_perception.sources.base import Source
 from brick_perception.sources.settings import SourceSettings
 
@@ -42,6 +42,11 @@ class Video(Source):
         self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
         if not self._capture.isOpened():
             raise InputError(f"{path} cannot be read as a video.")
+        if (
+            self._capture.get(cv2.CAP_PROP_FRAME_WIDTH) * self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+            > MAX_PIXELS
+        ):
+            raise InputError(f"{path} has frames above the limit of {MAX_PIXELS // 10**6} megapixels.")
         self.total = max(int(self._capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
         rate_hz = self._capture.get(cv2.CAP_PROP_FPS)
         self._period_ns = round(1e9 / (rate_hz if rate_hz > 0 else settings.frame_rate_hz))
