@@ -63,3 +63,14 @@ def write_bag(path, messages, storage=StoragePlugin.MCAP, compression=None):
                 connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=TYPES)
             writer.write(connections[topic], recorded_ns, TYPES.serialize_cdr(message, message.__msgtype__))
     return path
+
+
+def rough_messages(frames, encoding, seed):
+    """For `write_bag`: the frames with padded rows, flicker in bands, and 15% of them lost."""
+    rng = np.random.default_rng(seed)
+    for frame in frames:
+        rows = np.linspace(0, 20, len(frame.image), dtype=np.float32)[:, None, None]
+        gain = rng.uniform(0.92, 1.08) + 0.06 * np.sin(rows + rng.uniform(0, 6.3))
+        image = (frame.image * gain).clip(0, 255).astype(np.uint8)
+        if rng.random() > 0.15:
+            yield "/image_raw", frame.stamp_ns, image_message(image, encoding, frame.stamp_ns, padding=20)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from tests.perception.recordings import image_message, write_bag
+from tests.perception.recordings import rough_messages, write_bag
 from tests.perception.rig import count
 
 from brick_core.tracks import Frame
 from brick_perception.sources import open_source
 
 VIDEOS = {"one-grey-part.avi": 1, "one-white-part.avi": 1, "two-parts.mp4": 2, "empty-belt-colour-drift": 0}
+ENCODINGS = ["rgb8", "mono8", "yuyv", "nv21", "bayer_grbg8", "jpeg"]
 
 
 @pytest.mark.parametrize("name", VIDEOS)
@@ -15,23 +16,11 @@ def test_counts(real_data, name):
         assert count(source) == VIDEOS[name]
 
 
-@pytest.mark.parametrize(
-    ("seed", "encoding"), list(enumerate(["rgb8", "mono8", "yuyv", "nv21", "bayer_grbg8", "jpeg"]))
-)
+@pytest.mark.parametrize(("seed", "encoding"), list(enumerate(ENCODINGS)))
 @pytest.mark.parametrize("name", VIDEOS)
 def test_counts_from_a_bag_with_padding_flicker_and_lost_frames(real_data, tmp_path, name, seed, encoding):
-    rng = np.random.default_rng(seed)
-
-    def messages(source):
-        for frame in source:
-            rows = np.linspace(0, 20, len(frame.image), dtype=np.float32)[:, None, None]
-            gain = rng.uniform(0.92, 1.08) + 0.06 * np.sin(rows + rng.uniform(0, 6.3))
-            image = (frame.image * gain).clip(0, 255).astype(np.uint8)
-            if rng.random() > 0.15:
-                yield "/image_raw", frame.stamp_ns, image_message(image, encoding, frame.stamp_ns, padding=20)
-
     with open_source(real_data / "videos" / name) as source:
-        bag = write_bag(tmp_path / "run", messages(source))
+        bag = write_bag(tmp_path / "run", rough_messages(source, encoding, seed))
     with open_source(bag) as source:
         assert count(source) == VIDEOS[name]
     (bag / "run.mcap").unlink()
