@@ -1,22 +1,17 @@
 """CPU time for each 720p frame: the motion stage beside the loop that the Nullspace article describes."""
 
-import statistics
-import sys
 import time
 
 import cv2
 import numpy as np
+from benchmarks.speed.measuring import Row
 
-from brick_core.terminal import print_table
 from brick_perception.motion import Tracker
 from brick_sorter.sim.belt import Belt, sim_line
 from brick_sorter.sim.camera import Camera
 from brick_sorter.sim.settings import TRUE_CALIBRATION, frame_stamp_ns, sim_settings
 
-FRAMES = 600
-RUNS = 3
-GOAL = 2.0
-"""Times less CPU, on the reference line."""
+FRAMES = 300
 
 
 class NullspaceLoop:
@@ -63,19 +58,11 @@ def run(belt_name, fed, seed):
     return [1000 * each / FRAMES for each in spent_s]
 
 
-def main():
-    cv2.setNumThreads(1)
-    rows = []
-    for name, belt, fed in (("reference", "sim", True), ("empty", "sim", False), ("fast", "sim:fast", True)):
-        runs = [run(belt, fed, seed) for seed in range(RUNS)]
-        ratios = [baseline / ours for baseline, ours in runs]
-        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-        rows.append(
-            (name, *map(statistics.median, zip(*runs, strict=True)), statistics.median(ratios), spread)
-        )
-    print_table(("belt", "Nullspace, ms", "motion, ms", "times less", "spread"), rows, "Motion, a 720p frame")
-    return rows[0][3] < GOAL
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(runs):
+    for name, belt, fed, goal in (
+        ("Motion, a 720p frame of the reference line", "sim", True, 2),
+        ("The same on an empty belt", "sim", False, None),
+        ("The same on the fast belt", "sim:fast", True, None),
+    ):
+        baseline, ours = zip(*(run(belt, fed, seed) for seed in range(runs)), strict=True)
+        yield Row(name, "ms", ours, goal, baseline)

@@ -1,7 +1,6 @@
 """The four nodes, fed in real time from a recording of the fast belt: losses, accuracy, latency, memory."""
 
-import argparse
-import sys
+import json
 import tempfile
 import time
 from collections import Counter
@@ -9,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from benchmarks.speed.measuring import Row, cpu_so_far_s
 from brick_msgs.msg import Crop, DetectionArray, TrackArray
 from tests.system.launching import Launch, brick
 from tests.system.probe import Probe
 
 from brick_core.nodes.geometry import stamp_from_message
 from brick_core.nodes.perception_messages import answer_from_message, tracks_from_message
-from brick_core.terminal import print_table
+from brick_perception.sources import open_source
 from brick_sorter.expectations import Comparison, read_expected
 from brick_sorter.records import Record
 from brick_sorter.sim.belt import sim_line
-from brick_sorter.sim.settings import START_NS, sim_settings
+from brick_sorter.sim.settings import frame_stamp_ns, sim_settings
 
-GOAL_LATENCY_S = 0.1
-GOAL_MB = 600
+PARTS = 600
 
 
 def play(bag, folder):
@@ -36,15 +35,13 @@ def play(bag, folder):
         subscribe(DetectionArray, "detections", lambda m: answers_s.setdefault(key(m), time.monotonic()), 256)
         watcher.until(lambda: tracks)
         began_s = time.monotonic()
-        nodes = {name: node for name, node in launch.nodes().items() if name != "starter"}
-        before_s = sum(sum(node.cpu_times()[:2]) for node in nodes.values())
+        nodes = [node for name, node in launch.nodes().items() if name != "starter"]
+        before_s = cpu_so_far_s(nodes)
         while "has ended" not in launch.log:
             assert launch.running, launch.log
             watcher.spin(1)
-        cores = (sum(sum(node.cpu_times()[:2]) for node in nodes.values()) - before_s) / (
-            time.monotonic() - began_s
-        )
-        megabytes = sum(node.memory_full_info().pss for node in nodes.values()) / 1e6
+        cores = (cpu_so_far_s(nodes) - before_s) / (time.monotonic() - began_s)
+        megabytes = sum(node.memory_full_info().pss for node in nodes) / 1e6
         watcher.spin(1)
     return (
         tracks,
@@ -62,38 +59,38 @@ def key(message):
 
 def differences(bag, tracks, answers):
     comparison = Comparison([each.model_copy(update={"colour": None}) for each in read_expected(bag)])
-    offset_ns = stamp_from_message(tracks[0].header.stamp) - START_NS
+    # From the last frame, since the first may have passed before the probe was heard.
+    with open_source(str(bag)) as source:
+        offset_ns = stamp_from_message(tracks[-1].header.stamp) - frame_stamp_ns(source.total - 1)
     for update in map(tracks_from_message, tracks):
         comparison.on_tracks(replace(update, stamp_ns=update.stamp_ns - offset_ns))
     for answer in map(answer_from_message, answers):
         for detection in answer.detections:
-            comparison.on_record(Record(answer.track_id, detection.stamp_ns - offset_ns, detection))
+            # As in the simulator's score, the best guess counts even where it is doubted.
+            guess = replace(detection, unknown=False)
+            comparison.on_record(Record(answer.track_id, detection.stamp_ns - offset_ns, guess))
     return Counter(each.kind for verdict in comparison.verdicts() for each in verdict.differences)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", type=int, default=600)
-    options = parser.parse_args()
+def named_wrongly_on_the_reference_line(folder):
+    brick("sort", "sim", "--parts", PARTS, "--seed", 701, "--score", folder / "score.json")
+    return PARTS - json.loads((folder / "score.json").read_text())["right_part"]
+
+
+def measure(_):
+    """One run, which lasts a minute."""
     with tempfile.TemporaryDirectory() as name:
         bag = Path(name, "bag")
-        brick("record", "sim:fast", "--out", bag, "--parts", options.parts, "--seed", 700)
+        brick("record", "sim:fast", "--out", bag, "--parts", PARTS, "--seed", 700)
         tracks, answers, latencies_s, megabytes, cores = play(bag, Path(name))
         kinds = differences(bag, tracks, answers)
-    median_s, worst_s = np.percentile(latencies_s, [50, 99])
-    rows = [
-        ("parts", options.parts),
-        ("lost", kinds["missed"]),
-        ("doubled", kinds["doubled"]),
-        ("named right and sure", f"{1 - (kinds['renamed'] + kinds['missed']) / options.parts:.1%}"),
-        ("last crop to detection, median (ms)", median_s * 1e3),
-        ("99th percentile (ms)", worst_s * 1e3),
-        ("cores", cores),
-        ("PSS (MB)", megabytes),
-    ]
-    print_table(("measure", "value"), rows)
-    sys.exit(0 if not kinds["missed"] and worst_s <= GOAL_LATENCY_S and megabytes < GOAL_MB else 1)
-
-
-if __name__ == "__main__":
-    main()
+        reference = 100 * named_wrongly_on_the_reference_line(Path(name)) / PARTS
+    wrong = 100 * (kinds["renamed"] + kinds["missed"]) / PARTS
+    median_ms, worst_ms = 1000 * np.percentile(latencies_s, [50, 99])
+    yield Row(f"Four nodes on the fast belt: lost, of {PARTS}", "parts", [kinds["missed"]], goal=0)
+    yield Row("  reported twice", "parts", [kinds["doubled"]])
+    yield Row(f"  not named right (reference line: {reference:.1f})", "%", [wrong], round(reference + 1, 2))
+    yield Row("  last crop to detection, median", "ms", [median_ms])
+    yield Row("  last crop to detection, 99th percentile", "ms", [worst_ms], goal=100)
+    yield Row("  memory of all, PSS", "MB", [megabytes], goal=600)
+    yield Row("  CPU of all", "cores", [cores])
