@@ -53,7 +53,7 @@ class Lighting:
 def _row_medians(ratio: Array, usable: Array) -> Array:
     """Rows x 1 x 3. A row with too little to go by takes after the rows around it."""
     rows = np.arange(len(ratio))
-    counts = cv2.reduce(usable, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] // 255
+    counts: Array = cv2.reduce(usable, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0] // 255
     ordered = np.ascontiguousarray(cv2.copyTo(ratio, usable, np.full_like(ratio, np.inf)).transpose(0, 2, 1))
     ordered.sort()
     medians = ordered[rows, :, np.minimum(counts // 2, _COLUMNS - 1)]

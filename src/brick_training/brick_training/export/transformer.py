@@ -16,8 +16,10 @@ class _Attention(torch.autograd.Function):
 
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        split = (torch.unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
-        return functional.scaled_dot_product_attention(*split).transpose(1, 2).flatten(2)
+        query, key, value = (
+            torch.unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value)
+        )
+        return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
