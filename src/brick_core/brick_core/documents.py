@@ -73,16 +73,21 @@ for _tag, _pattern in {
     _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
-def read_document(path: Path, model: type[Model], max_bytes: int = MAX_DOCUMENT_BYTES) -> Model:
-    """Read a `.json` file as JSON and any other as YAML. Validators get the file's folder as context."""
+def read_limited(path: Path, max_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > max_bytes:
-        raise InputError(f"{path} is larger than the limit of {max_bytes // 1024} KiB.")
-    values = _parse(data, path)
+        limit = f"{max_bytes >> 20} MB" if max_bytes >> 20 else f"{max_bytes >> 10} KiB"
+        raise InputError(f"{path} is larger than the limit of {limit}.")
+    return data
+
+
+def read_document(path: Path, model: type[Model], max_bytes: int = MAX_DOCUMENT_BYTES) -> Model:
+    """Read a `.json` file as JSON and any other as YAML. Validators get the file's folder as context."""
+    values = _parse(read_limited(path, max_bytes), path)
     if not isinstance(values, dict):
         raise InputError(f"{path} holds no 'key: value' entries.")
     try:

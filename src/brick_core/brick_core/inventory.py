@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from brick_core.catalogue import plain_number
 from brick_core.colours import colours, find_colour
+from brick_core.documents import read_limited
 from brick_core.errors import InputError
 
 MAX_LIST_BYTES = 8 << 20
@@ -46,13 +47,7 @@ class Item(NamedTuple):
 
 def read_inventory(path: Path) -> tuple[Item, ...]:
     """The file's rows in order. The numbers are not yet checked against a catalogue or a library."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_LIST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > MAX_LIST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_LIST_BYTES >> 20} MB.")
+    data = read_limited(path, MAX_LIST_BYTES)
     # Only descriptions, which are not read, hold letters beyond ASCII.
     text = data.decode("utf-8-sig", errors="replace")
     if "\0" in text:
