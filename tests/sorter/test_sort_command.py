@@ -7,6 +7,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from tests.perception.motion.test_real_videos import VIDEOS
 
 BRICK = [sys.executable, "-c", "from brick_sorter.cli import main; main()"]
 KEYS = {"part", "name", "category", "colour", "score", "category_score", "unknown", "candidates", "box"}
@@ -90,15 +91,7 @@ def test_bad_input_gets_one_message(arguments, message):
     assert message in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("one-grey-part.avi", 1),
-        ("one-white-part.avi", 1),
-        ("two-parts.mp4", 2),
-        ("empty-belt-colour-drift", 0),
-    ],
-)
+@pytest.mark.parametrize(("name", "count"), VIDEOS.items())
 def test_real_recordings_are_counted(real_data, name, count):
     found = records(brick("sort", real_data / "videos" / name, "--json"))
     assert [set(record) for record in found] == [KEYS | {"id", "time"}] * count

@@ -3,15 +3,16 @@
 import time
 from contextlib import contextmanager
 
-from brick_msgs.msg import BeltState, Heartbeat, TrackArray
+from brick_msgs.msg import ActuatorCommand, BeltState, Heartbeat, TrackArray
 
 from brick_core.nodes.geometry import stamp_from_message
 
 PATIENCE_S = 5
 """A node that is silent for this long in real time has ended, and is waited for no more."""
-MAX_SILENCE_NS = 180_000_000
-"""Under half of the watchdog's time, since the conveyor and a node that it watches may both be held up."""
-FRAME_SLACK_NS = 50_000_000
+MAX_SILENCE_NS = 200_000_000
+"""Half of the watchdog's time."""
+SLACK_NS = 50_000_000
+"""For a frame or a command: the default `timing.reaction_s`."""
 
 
 class Pacer:
@@ -23,6 +24,7 @@ class Pacer:
         self._frame_ns = 0
         node.create_subscription(TrackArray, "tracks", self._on_tracks, 10)
         node.create_subscription(BeltState, "belt_state", self._on_state, 10)
+        node.create_subscription(ActuatorCommand, "sim/actuators", self._on_command, 10)
         node.create_subscription(Heartbeat, "heartbeat", self._on_heartbeat, 10)
 
     def must_wait(self):
@@ -45,10 +47,12 @@ class Pacer:
     def _on_tracks(self, message):
         stamp_ns = stamp_from_message(message.header.stamp)
         period_ns, self._frame_ns = min(stamp_ns - self._frame_ns, 10**9), stamp_ns
-        self._expect("camera", stamp_ns + period_ns + FRAME_SLACK_NS, self._frame_is_overdue)
+        self._expect("camera", stamp_ns + period_ns + SLACK_NS, self._frame_is_overdue)
+
+    def _on_command(self, message):
+        self._expect("conveyor", stamp_from_message(message.header.stamp) + SLACK_NS)
 
     def _on_state(self, message):
-        self._expect("conveyor", stamp_from_message(message.header.stamp) + MAX_SILENCE_NS)
         if message.state == BeltState.RUNNING:
             # The conveyor may have met them before this node has.
             for name in {"motion", "detector"} - self._heard.keys():

@@ -9,9 +9,11 @@ from brick_msgs.msg import Crop, DetectionArray, Heartbeat, TrackArray
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from tests.perception.motion.test_real_videos import VIDEOS
 
 from brick_core.nodes.geometry import header, image_to_message, stamp_from_message
 from brick_core.tracks import Frame
+from brick_perception.nodes.image_input import SILENCE_NS
 
 HOUR_NS = 3600 * 10**9
 """Later than any stamp that motion makes up for the repeated frames of a warm-up."""
@@ -125,15 +127,7 @@ def test_scene_mode_gives_one_array_for_each_frame(launch, probe, film, line_fil
     assert len({detection.id for detection in found(answers)}) == len(found(answers))
 
 
-@pytest.mark.parametrize(
-    ("name", "count"),
-    [
-        ("one-grey-part.avi", 1),
-        ("one-white-part.avi", 1),
-        ("two-parts.mp4", 2),
-        ("empty-belt-colour-drift", 0),
-    ],
-)
+@pytest.mark.parametrize(("name", "count"), VIDEOS.items())
 def test_the_camera_node_plays_real_videos_to_their_counts(launch, probe, real_data, name, count):
     line = launch("perception", source=real_data / "videos" / name, use_sim_time=True)
     watcher = probe(line)
@@ -141,7 +135,7 @@ def test_the_camera_node_plays_real_videos_to_their_counts(launch, probe, real_d
     watcher.run_clock()
     watcher.until(lambda: "has ended" in line.log)
     with watcher.pacer.without("camera"):
-        watcher.until(lambda: "No image on" in line.log.partition("has ended")[2])
+        watcher.pass_time(SILENCE_NS / 1e9)
     confirmed = {track.id for message in tracks for track in message.tracks if track.confirmed}
     watcher.spin(0.5)
     watcher.until(lambda: confirmed <= {answer.track_id for answer in answers})
