@@ -1,6 +1,5 @@
 """Draws a part's layers with OpenGL 3.3 through EGL, on a GPU or on Mesa's software driver."""
 
-import os
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.resources import files
@@ -10,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
-from brick_core.errors import InputError
 from brick_training.ldraw import Mesh
+from brick_training.opengl.context import open_context
 from brick_training.opengl.views import (
     CAMERA,
     DIRECTIONS,
@@ -50,15 +49,7 @@ class Views:
 
 class Rasteriser:
     def __init__(self) -> None:
-        # Shards already run one process a core, so Mesa's own threads would only contend.
-        os.environ.setdefault("LP_NUM_THREADS", "0")
-        try:
-            self._gl = gl = moderngl.create_context(standalone=True, require=330, backend="egl")  # type: ignore[arg-type]
-        except Exception as error:
-            raise InputError(
-                f"OpenGL is not available ({error}). "
-                "On Debian or Ubuntu: apt install libegl1 libgl1 libgl1-mesa-dri"
-            ) from error
+        self._gl = gl = open_context()
         self._dome = self._program("dome.vert", "dome.frag")
         self._surface = self._program("part.vert", "surface.frag")
         self._inside = self._program("part.vert", "inside.frag")

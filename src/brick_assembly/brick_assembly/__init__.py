@@ -1,0 +1,1 @@
+"""From building instructions to a 3D model."""

@@ -1,0 +1,1 @@
+"""Models as LDraw, JSON, glTF and part lists."""
