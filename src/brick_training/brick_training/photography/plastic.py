@@ -1,6 +1,7 @@
 """Shades a view's layers as ABS, polycarbonate, rubber or metal. All colours are linear RGB."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import torch
@@ -37,7 +38,12 @@ def _unit(vectors: Tensor) -> Tensor:
 
 
 def _blur(planes: Tensor, width: int) -> Tensor:
-    return functional.avg_pool2d(planes, width, stride=1, padding=width // 2)
+    """A box mean. On a CPU, sums of shifted planes are much quicker than `avg_pool2d`."""
+    planes = functional.pad(planes, [width // 2] * 4)
+    for axis in (2, 3):
+        length = planes.shape[axis] - width + 1
+        planes = reduce(torch.add, (planes.narrow(axis, shift, length) for shift in range(width)))
+    return planes / width**2
 
 
 def shade(
@@ -104,8 +110,11 @@ def shade(
     fresnel = (0.04 + 0.7 * (1 - facing.abs()).clamp(0, 1) ** 5) * each(dice.log_uniform(0.2, 1.5, count))
 
     depth = walls * each(rng.uniform(0.7, 2, count))
-    through = each(floor * rng.uniform(0.6, 1, (count, 1))) * albedo.clamp(min=0.01) ** (0.35 + 2 * depth)
-    glass = through * torch.exp(-depth) * (0.75 + 0.25 * normal[:, 2:] ** 2) + 0.15 * albedo * light
-    body = torch.where(each(materials.clear) > 0, glass + reflected * fresnel, albedo * light)
-    body = torch.where(each(materials.metal) > 0, albedo * (0.25 * light + 0.5 * reflected), body)
+    under, body = each(floor * rng.uniform(0.6, 1, (count, 1))), albedo * light
+    # Few parts are clear or metal, so only those are shaded so.
+    clear, metal = (dice.put(np.flatnonzero(kind), torch.long) for kind in (materials.clear, materials.metal))
+    through = under[clear] * albedo[clear].clamp(min=0.01) ** (0.35 + 2 * depth[clear])
+    glass = through * torch.exp(-depth[clear]) * (0.75 + 0.25 * normal[clear, 2:] ** 2) + 0.15 * body[clear]
+    body[clear] = glass + reflected[clear] * fresnel[clear]
+    body[metal] = albedo[metal] * (0.25 * light[metal] + 0.5 * reflected[metal])
     return torch.cat([(body + reflected * fresnel) * cover, cover], dim=1)
