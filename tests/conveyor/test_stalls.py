@@ -10,7 +10,7 @@ TRAYS = ["pins", "axles", "gears", "bent-liftarms"]
 
 
 def load(rig, rng, count, least_gap_m=0.06):
-    """Parts in single file, as close as the reference line's separable ones. Returns their right bins."""
+    """Parts in single file. Returns their right bins."""
     x_m, wanted = -0.2, rng.choice(TRAYS, count).tolist()
     for tray in wanted:
         length_m = rng.choice([0.008, 0.016, 0.04, 0.1])
@@ -33,7 +33,7 @@ def starve(rig, rng, stalls_s):
 @pytest.mark.parametrize("encoder", [True, False], ids=["encoder", "tracks"])
 def test_behind_a_watchdog_relay_no_stall_missorts(new_rig, kind, encoder):
     rng, rig = np.random.default_rng(1), new_rig(kind, encoder, real_time=True, timing={"watchdog_s": 5})
-    wanted = load(rig, rng, 40)
+    wanted = load(rig, rng, 40, least_gap_m=0.02)
     starve(rig, rng, [0, 0, 0, 0.03, 0.07, 0.1, 0.2, 0.3, 1])
     ends = outcomes(rig, wanted)
     assert set(ends) <= {"right", "reject"}
@@ -41,20 +41,27 @@ def test_behind_a_watchdog_relay_no_stall_missorts(new_rig, kind, encoder):
     assert ends["right"] >= 10 * encoder
 
 
-def test_with_no_relay_a_host_that_keeps_stalling_sorts_only_what_has_room(new_rig, new_line):
+@pytest.fixture
+def unguarded(new_rig, new_line):
+    """A machine with no watchdog relay."""
     switches = {
         tray: {"kind": "switch", "pin": 10 + index} for index, tray in enumerate(new_line().mechanism.bins)
     }
     wiring = {"belt": {"kind": "motor", "forward_pin": 5, "backward_pin": 6}, "gates": switches}
-    rng, rig = np.random.default_rng(2), new_rig(real_time=True, driver="hardware", hardware=wiring)
+    rig = new_rig(real_time=True, driver="hardware", hardware=wiring)
     rig.relay_s = math.inf
+    return rig
+
+
+def test_with_no_relay_a_host_that_keeps_stalling_sorts_only_what_has_room(unguarded):
+    rng, rig = np.random.default_rng(2), unguarded
     wanted = load(rig, rng, 60)
     starve(rig, rng, [0.33])
     assert set(outcomes(rig, wanted)) == {"right", "reject"}
 
 
-def test_a_stall_is_forgotten(new_rig):
-    rng, rig = np.random.default_rng(3), new_rig(real_time=True)
+def test_a_stall_is_forgotten(unguarded):
+    rng, rig = np.random.default_rng(3), unguarded
     rig.run(1)
     rig.stall(0.33)
     rig.run(10)

@@ -1,6 +1,5 @@
 """How late a host's ticks have been, and what the line must allow for because of it."""
 
-import math
 from collections import deque
 
 from brick_core.line_file import Gates, Line
@@ -8,7 +7,6 @@ from brick_core.sorting import ActuatorCommand
 
 MEMORY_NS = 10_000_000_000
 """A host that has stalled is expected to stall as badly again for this long."""
-COAST_S = 0.05
 
 
 class Punctuality:
@@ -18,21 +16,19 @@ class Punctuality:
         self._timing = line.timing
         gates = line.mechanism
         self._settle_s = max(map(gates.delay_s, range(len(gates.gates)))) if isinstance(gates, Gates) else 0.0
-        # Behind a watchdog relay, the belt runs on for the relay's time and then coasts.
-        guarded = line.hardware is None or line.hardware.watchdog_pin is not None
-        self._longest_s = line.timing.relay_s + COAST_S if guarded else math.inf
+        self._unguarded = line.hardware is not None and line.hardware.watchdog_pin is None
         self._stalls: deque[tuple[int, float]] = deque()
         self._powered_ns: int | None = None
         self.late_s = 0.0
-        """By how much the worst recent tick overran `timing.reaction_s`."""
+        """By how much the worst recent tick overran `timing.reaction_s`, where no relay halts the belt."""
         self.settling = False
         """Power has only just returned, so a flap may still stand where it lost it."""
 
     def on_tick(self, last: ActuatorCommand, now_ns: int) -> float:
         """For how long since the `last` command a watchdog relay may have halted the belt, unasked."""
         gap_s = (now_ns - last.stamp_ns) / 1e9
-        if last.belt_speed_mps and gap_s > self._timing.reaction_s:
-            self._stalls.append((now_ns, min(gap_s, self._longest_s) - self._timing.reaction_s))
+        if self._unguarded and last.belt_speed_mps and gap_s > self._timing.reaction_s:
+            self._stalls.append((now_ns, gap_s - self._timing.reaction_s))
         while self._stalls and not 0 <= now_ns - self._stalls[0][0] < MEMORY_NS:
             self._stalls.popleft()
         self.late_s = max([0.0, *(late_s for _, late_s in self._stalls)])

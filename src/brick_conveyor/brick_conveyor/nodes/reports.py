@@ -1,5 +1,6 @@
 """What the conveyor node tells the world."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,6 +28,7 @@ class Reports:
         self._markers = node.outlet(MARKERS, stepped=False)
         self._told: State | None = None
         self._told_ns = 0
+        self._cause = ""
 
     def events(self, events: Sequence[SortEvent]) -> None:
         """Raises InputError while the ledger cannot be written."""
@@ -53,7 +55,11 @@ class Reports:
             return
         # While the other nodes start, it is no trouble that they have not been heard from.
         starting = state.state is State.WAITING and not node.patience_spent()
-        if changed:
+        # A new cause is logged too, but not each new figure of the same one.
+        cause = re.sub(r"\d+", "", state.detail)
+        if changed or cause != self._cause:
+            self._cause = cause
             node.diagnostics.trouble("state", "")
+        if changed:
             node.get_logger().info(f"The line is {state.state.value}.")
         node.diagnostics.trouble("state", "" if starting else state.detail)
