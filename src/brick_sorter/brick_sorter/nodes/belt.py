@@ -23,7 +23,7 @@ from brick_core.tracks import Frame
 from brick_perception.nodes.image_output import ImageOutput
 from brick_perception.nodes.playback import Playback
 from brick_sorter.nodes.results import Results, RunSettings
-from brick_sorter.nodes.stepper import Stepper
+from brick_sorter.nodes.stepper import FRAMES_AHEAD, Stepper
 from brick_sorter.sim.score import Scorer
 from brick_sorter.sim.settings import SimSettings, sim_settings
 from brick_sorter.sim.source import SimSource
@@ -49,8 +49,8 @@ class BeltNode(StageNode[BeltSettings]):
         self._belt, self._driver = source.belt, source.driver
         self._scorer = Scorer(source.belt, line)
         self.while_configured.callback(self._report_score)
-        # Gates cannot separate parts that lie side by side, so such a belt takes no orders.
-        self._obeys = not settings.side_by_side
+        # Gates cannot separate parts that lie side by side, so the fast belt takes no orders.
+        self._obeys = self.settings.belt == "sim"
         if not self._obeys:
             self._belt.run_free()
 
@@ -64,8 +64,9 @@ class BeltNode(StageNode[BeltSettings]):
         self._playback = self._stepper = None
         if self.steps:
             real_time = self.settings.real_time
+            ahead = 1 if self._obeys or real_time else FRAMES_AHEAD
             self._stepper = Stepper(
-                self, self.steps, self._source, self._publish, ahead=1, real_time=real_time
+                self, self.steps, self._source, self._publish, ahead=ahead, real_time=real_time
             )
         else:
             self._playback = Playback(self, self._source, self._publish, self._on_end)

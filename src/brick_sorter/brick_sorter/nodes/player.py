@@ -15,11 +15,8 @@ from brick_perception.nodes.image_output import ImageOutput
 from brick_perception.sources import SourceSettings, open_source
 from brick_sorter.expectations import Comparison, read_expected
 from brick_sorter.nodes.results import Results, RunSettings
-from brick_sorter.nodes.stepper import Stepper
+from brick_sorter.nodes.stepper import FRAMES_AHEAD, Stepper
 from brick_sorter.verdicts import report_verdicts
-
-FRAMES_AHEAD = 3
-"""Nothing that the nodes do changes a recording, so they may all work at once."""
 
 
 class PlayerSettings(RunSettings, SourceSettings):

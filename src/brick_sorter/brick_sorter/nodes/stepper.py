@@ -18,6 +18,8 @@ from brick_sorter.pipeline import RUN_OUT_STEP_NS, RUN_OUT_STEPS
 
 CLOCK = topics.Topic("/clock", Clock, 1)
 STALL_S = 10.0
+FRAMES_AHEAD = 3
+"""Where nothing that the nodes do changes the frames, they may all work at once."""
 
 
 class Stepper:
