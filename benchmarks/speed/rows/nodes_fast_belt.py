@@ -10,29 +10,39 @@ from pathlib import Path
 import numpy as np
 from benchmarks.speed.measuring import Row, cpu_so_far_s
 from brick_msgs.msg import Crop, DetectionArray, TrackArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from tests.system.launching import Launch, brick
 from tests.system.probe import Probe
 
 from brick_core.nodes.geometry import stamp_from_message
 from brick_core.nodes.perception_messages import answer_from_message, tracks_from_message
-from brick_perception.sources import open_source
 from brick_sorter.expectations import Comparison, read_expected
 from brick_sorter.records import Record
 from brick_sorter.sim.belt import sim_line
-from brick_sorter.sim.settings import frame_stamp_ns, sim_settings
+from brick_sorter.sim.settings import START_NS, sim_settings
 
 PARTS = 600
+DISCOVERY_S = 3
 
 
 def play(bag, folder):
     line = folder / "line.json"
     line.write_text(sim_line(sim_settings("sim:fast")).model_dump_json())
-    with Launch("sorter", folder, source=bag, line=line, start=True) as launch, Probe(launch) as watcher:
+    held = folder / "held.yaml"
+    held.write_text("/**/camera: {ros__parameters: {autostart: false}}")
+    given = {"source": bag, "line": line, "start": True, "params_file": held}
+    with Launch("sorter", folder, **given) as launch, Probe(launch) as watcher:
         tracks, answers = watcher.collect("tracks", TrackArray), watcher.collect("detections", DetectionArray)
         crops_s, answers_s = {}, {}
         subscribe = watcher.node.create_subscription
         subscribe(Crop, "crops", lambda m: crops_s.setdefault(key(m), time.monotonic()), 256)
         subscribe(DetectionArray, "detections", lambda m: answers_s.setdefault(key(m), time.monotonic()), 256)
+        # The camera is held back until every node has had time to learn of the probe.
+        watcher.until(lambda: all(map(watcher.node.count_publishers, ("crops", "detections"))))
+        watcher.spin(DISCOVERY_S)
+        for step in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
+            assert watcher.call("camera/change_state", ChangeState, transition=Transition(id=step)).success
         watcher.until(lambda: tracks)
         began_s = time.monotonic()
         nodes = [node for name, node in launch.nodes().items() if name != "starter"]
@@ -59,9 +69,7 @@ def key(message):
 
 def differences(bag, tracks, answers):
     comparison = Comparison([each.model_copy(update={"colour": None}) for each in read_expected(bag)])
-    # From the last frame, since the first may have passed before the probe was heard.
-    with open_source(str(bag)) as source:
-        offset_ns = stamp_from_message(tracks[-1].header.stamp) - frame_stamp_ns(source.total - 1)
+    offset_ns = stamp_from_message(tracks[0].header.stamp) - START_NS
     for update in map(tracks_from_message, tracks):
         comparison.on_tracks(replace(update, stamp_ns=update.stamp_ns - offset_ns))
     for answer in map(answer_from_message, answers):
