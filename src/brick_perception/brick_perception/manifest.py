@@ -12,8 +12,8 @@ class Tuning(Section):
     """Priors are relative to an expected part's, which is 1."""
 
     find_score: float = Field(0.5, ge=0, le=1, description="The finder's score from which an object counts.")
-    temperature: float = Field(1 / 24, ge=0.001, le=10, description="Cosines are divided by this.")
-    unknown_cosine: float = Field(0.4, ge=-1, le=1, description="A match this weak is as likely a stranger.")
+    temperature: float = Field(0.033, ge=0.001, le=10, description="Cosines are divided by this.")
+    unknown_cosine: float = Field(0.66, ge=-1, le=1, description="A match this weak is as likely a stranger.")
     taught_handicap: float = Field(
         0.05, ge=-1, le=1, description="Taken from a taught photo's cosine, which its rig alone raises."
     )
@@ -21,9 +21,9 @@ class Tuning(Section):
     distractor_prior: float = Field(0.05, gt=0, le=1, description="Of each shape that is never an answer.")
     stranger_prior: float = Field(0.5, gt=0, le=100, description="Of each thing that is no LEGO part.")
     odd_colour_prior: float = Field(0.2, gt=0, le=1, description="Of a part in a colour not listed for it.")
-    known_score: float = Field(0.7, ge=0, le=1, description="Below this score an answer is `unknown`.")
+    known_score: float = Field(0.75, ge=0, le=1, description="Below this score an answer is `unknown`.")
     sure_score: float = Field(0.97, ge=0, le=1, description="From this score no further view is looked at.")
-    size_error_mm: float = Field(0.9, gt=0, le=100, description="Standard error of a small outline.")
+    size_error_mm: float = Field(1.0, gt=0, le=100, description="Standard error of a small outline.")
     size_error_share: float = Field(0.025, ge=0, le=1, description="What it grows by, per unit of span.")
     misfit_prior: float = Field(
         0.005, gt=0, le=1, description="Of a part whose size is not the measured one."

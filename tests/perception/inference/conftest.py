@@ -9,7 +9,7 @@ from brick_perception.bundle import Bundle
 from brick_perception.gallery import Gallery
 from brick_perception.inference import finder, recogniser
 from brick_perception.inference.detector import Detector
-from brick_perception.manifest import Manifest
+from brick_perception.manifest import Manifest, Tuning
 
 PARTS = ("3001", "3023b", "32073", "3706", "32526")
 LABELS = (*PARTS, "30000", "~screw", "~finger", "~floor")
@@ -71,7 +71,10 @@ def bundle(monkeypatch):
     monkeypatch.setattr(recogniser, "Network", PaintReader)
     catalogue = Catalogue(parts=tuple(map(shipped_catalogue().get, PARTS)))
     gallery = Gallery.of(np.eye(len(LABELS), len(AXES)), LABELS)
-    return Bundle(Manifest(kind="fast", colours=(1, 14, 71)), catalogue, b"finder", b"recogniser", gallery)
+    # The stand-in's embeddings lie further apart than a trained recogniser's.
+    tuning = Tuning(temperature=1 / 24, unknown_cosine=0.4, known_score=0.7, size_error_mm=0.9)
+    manifest = Manifest(kind="fast", colours=(1, 14, 71), tuning=tuning)
+    return Bundle(manifest, catalogue, b"finder", b"recogniser", gallery)
 
 
 @pytest.fixture

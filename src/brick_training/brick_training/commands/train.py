@@ -84,7 +84,7 @@ def train(
     if preset is Preset.fast or (preset is None and read_manifest(data).renderer == OpenGL.__name__):
         if validation:
             raise InputError(
-                "--validation: The preset `fast` never sees a picture twice, and does not stop early."
+                "--validation: The preset `fast` makes new pictures as it goes, and does not stop early."
             )
         outcome = train_fast(data, out, settings_from(FastSettings, **options), chosen, steps, minutes)
     else:
