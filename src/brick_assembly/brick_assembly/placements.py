@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brick_assembly.bricks import Brick, bounds
-from brick_assembly.shapes import BRICKS, PLATES, SLOPES, TILES, Cell, all_shapes
+from brick_assembly.shapes import BRICKS, PLATES, SLOPES, TILES, Cell, Shape, all_shapes
 
 Cells = NDArray[np.int64]
 
@@ -71,9 +71,7 @@ def legal_placements(model: Sequence[Brick], *, loose: bool = False) -> Placemen
 
 def splits(brick: Brick) -> Iterator[tuple[Brick, Brick]]:
     """Pairs of its kind that, side by side, have its shape."""
-    family = next(parts for parts in (BRICKS, PLATES, TILES, SLOPES) if brick.part in parts)
-    kin = [s for s in all_shapes() if s.part in family and (family is not SLOPES or s.turn == brick.turn)]
-    for first, second, axis in product(kin, kin, (0, 2)):
+    for first, second, axis in product(_kin(brick), _kin(brick), (0, 2)):
         lengthwise = first.size[axis] + second.size[axis] == brick.shape.size[axis]
         if lengthwise and first.size[2 - axis] == second.size[2 - axis] == brick.shape.size[2 - axis]:
             beyond = np.eye(3)[axis] * first.size[axis]
@@ -81,6 +79,21 @@ def splits(brick: Brick) -> Iterator[tuple[Brick, Brick]]:
                 brick._replace(part=first.part, turn=first.turn),
                 brick._replace(part=second.part, turn=second.turn).moved(beyond),
             )
+
+
+def lengthenings(brick: Brick) -> Iterator[Brick]:
+    """The next longer of its kind, at each of its four ends."""
+    size = brick.shape.size
+    for axis in (0, 2):
+        longer = (s for s in _kin(brick) if s.size[axis] > size[axis] and s.size[2 - axis] == size[2 - axis])
+        if shape := min(longer, key=lambda shape: shape.size[axis], default=None):
+            yield (other := brick._replace(part=shape.part, turn=shape.turn))
+            yield other.moved(np.subtract(size, shape.size))
+
+
+def _kin(brick: Brick) -> list[Shape]:
+    family = next(parts for parts in (BRICKS, PLATES, TILES, SLOPES) if brick.part in parts)
+    return [s for s in all_shapes() if s.part in family and (family is not SLOPES or s.turn == brick.turn)]
 
 
 class Windows:

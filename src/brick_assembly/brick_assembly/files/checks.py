@@ -19,7 +19,7 @@ MAX_CELL = 2000
 def known_part(number: str) -> str:
     """The number under which `PARTS` has this part, or this mould of it."""
     if plain_number(number) not in _by_alias():
-        raise unknown_part(number, PARTS, f"the {len(PARTS)} parts that assemblies are made of")
+        raise unknown_part(plain_number(number), PARTS, f"the {len(PARTS)} parts that assemblies are made of")
     return _by_alias()[plain_number(number)]
 
 

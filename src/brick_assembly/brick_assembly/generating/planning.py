@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from brick_assembly.bricks import MAX_SIDE_STUDS, Brick, bounds, distinct_views, flat, joints
+from brick_assembly.bricks import MAX_SIDE_STUDS, Brick, bounds, distinct_views, flat, joints, pieces
 from brick_assembly.camera import Camera
 from brick_assembly.generating.filling import CELLS_EACH, fill
 from brick_assembly.generating.solids import Solid
@@ -20,8 +22,8 @@ LEAST_SEEN = 0.35
 """Of each added brick, and of the model before the step."""
 LEAST_END_LDU2 = 60
 """What must show of a brick's first and last row of cells, each way, for its length to be plain."""
-PUT_OFF = 0.08
-"""The share of bricks that wait, and so go in below or between later ones."""
+PUT_OFF = 0.04
+"""The share of bricks that wait, and so go in between others."""
 ATTEMPTS = 12
 
 
@@ -56,8 +58,10 @@ def _steps(model: list[Brick], count: int, home: Camera, rng: np.random.Generato
     """From the bottom up and from the back forwards. Bricks that no view would show are left out."""
     joined = joints(model)
     cells = np.array([brick.cell for brick in model])
-    waits = rng.integers(3, 8, len(model)) * (rng.random(len(model)) < PUT_OFF)
-    rank = cells[:, 1] + waits + 0.05 * (cells[:, 0] + cells[:, 2])
+    levels = cells[:, 1].copy()
+    for index in _put_off(model, joined, home, rng):
+        levels[index] = cells[joined[index], 1].max() + 1
+    rank = levels + 0.05 * (cells[:, 0] + cells[:, 2])
     built: list[int] = []
     hidden: list[int] = []
     view = home
@@ -83,6 +87,21 @@ def _steps(model: list[Brick], count: int, home: Camera, rng: np.random.Generato
             group = next((g for g in larger if shows(view, before, [model[index] for index in g])), group)
         built += group
         yield Step([model[index] for index in group], view)
+
+
+def _put_off(
+    model: list[Brick], joined: NDArray[np.bool_], home: Camera, rng: np.random.Generator
+) -> Iterator[int]:
+    """A few bricks that can wait for those above them, since they still show in the finished model."""
+    levels = np.array([brick.cell[1] for brick in model])
+    between = np.flatnonzero(
+        (joined & (levels > levels[:, None])).any(axis=1) & (joined & (levels < levels[:, None])).any(axis=1)
+    )
+    others = {index: model[:index] + model[index + 1 :] for index in rng.permutation(between).tolist()}
+    able = (
+        index for index, rest in others.items() if pieces(rest) == 1 and shows(home, rest, [model[index]])
+    )
+    return islice(able, math.ceil(PUT_OFF * len(model)))
 
 
 def _views(home: Camera, last: Camera) -> list[Camera]:

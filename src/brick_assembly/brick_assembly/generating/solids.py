@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brick_assembly.bricks import MAX_SIDE_STUDS
 from brick_assembly.shapes import CELL_LDU
 from brick_core.errors import InputError
 
@@ -67,7 +66,10 @@ def _mesh(path: Path) -> Solid:
     unit = (upright - upright.min(axis=0)) / mesh.extents.max() * CELL_LDU[0] / CELL_LDU
 
     def solid(side_studs: float) -> NDArray[np.bool_]:
-        scaled = trimesh.Trimesh(unit * min(side_studs, MAX_SIDE_STUDS - 1), mesh.faces, process=False)
+        cells = unit * side_studs
+        # The cells that its surface passes through count too, which makes it one cell larger each way.
+        cells *= 1 - 1 / cells.max(axis=0).clip(1.01)
+        scaled = trimesh.Trimesh(cells, mesh.faces, process=False)
         return np.asarray(scaled.voxelized(1.0).fill().matrix)
 
     return solid

@@ -47,7 +47,16 @@ class Figure:
 
     @property
     def shows_bricks(self) -> bool:
-        """Whether it has several lines each way that are neither level nor upright, which no letter has."""
+        """Letters are of one ink with no lines in it, and arrows have few lines that slant both ways."""
+        inked = _inked(self.pixels, self.paper)
+        lined = (
+            brightest(cv2.morphologyEx(self.pixels, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))) > 2 * INK
+        )
+        inner_px = np.count_nonzero(cv2.erode(inked, np.ones((9, 9), np.uint8)) * lined)
+        tones = brightest(self.pixels)[(cv2.erode(inked, np.ones((5, 5), np.uint8)) > 0) & ~lined]
+        shaded = tones.size and np.ptp(np.percentile(tones, (10, 90))) > INK
+        if not shaded and inner_px < max(inked.shape) - 2 * MARGIN_PX:
+            return False
         across, down = (self.segments[:, 1] - self.segments[:, 0]).T
         slanting = (np.abs(across) > 8) & (np.abs(down) > 0.1 * np.abs(across))
         return bool(min(np.sum(slanting & (across * down * sign > 0)) for sign in (1, -1)) >= 3)
@@ -61,8 +70,7 @@ def brightest(image: MatLike) -> NDArray[np.uint8]:
 def find_figures(page: Pixels, nesting: int = 0, corner: tuple[int, int] = (0, 0)) -> list[Figure]:
     """Largest first. Frames are taken for callouts where a drawing stands free, else for panels."""
     paper = _paper(page)
-    inked = (brightest(cv2.absdiff(cv2.blur(page, (3, 3)), paper)) > INK).view(np.uint8)
-    contours, _ = cv2.findContours(inked, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(_inked(page, paper), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     figures, frames = [], []
     for contour in sorted(contours, key=cv2.contourArea, reverse=True):
         box = Box(*cv2.boundingRect(contour))
@@ -79,6 +87,10 @@ def find_figures(page: Pixels, nesting: int = 0, corner: tuple[int, int] = (0, 0
         panel = page[y + inset : y + height - inset, x + inset : x + width - inset]
         figures += find_figures(panel, nesting + 1, (corner[0] + x + inset, corner[1] + y + inset))
     return figures
+
+
+def _inked(page: Pixels, paper: Pixels) -> NDArray[np.uint8]:
+    return (brightest(cv2.absdiff(cv2.blur(page, (3, 3)), paper)) > INK).view(np.uint8)
 
 
 def _paper(page: Pixels) -> Pixels:

@@ -11,16 +11,17 @@ from brick_assembly.bricks import Brick, collisions, flat, pieces
 from brick_assembly.camera import Camera
 from brick_assembly.reading.evidence import SQUARE, Evidence
 from brick_assembly.reading.figures import Figure
-from brick_assembly.reading.scene import Scene
-from brick_assembly.reading.search import Search
+from brick_assembly.reading.scene import Canvas, Scene
+from brick_assembly.reading.search import Added, Rounds, Search
 from brick_assembly.reading.step import Reading
 
 MOST_SUSPECTS = 3
+RETRIAL_ROUNDS = 20
 MOST_RETRIALS = 2
 """Of one brick, in drawings that are explained with it."""
 SUSPECT_SPECKS = 8
 """A brick is suspect with this many specks' worth of faults on or beside it."""
-MARGIN_LDU2 = 8
+MARGIN_LDU2 = 4
 """By which a revision must lower the loss in both drawings together."""
 
 
@@ -57,34 +58,41 @@ class Reviser:
         near = cv2.dilate(canvas.faults, SQUARE, iterations=2) > 0
         # A wrong brick may lie behind one that was added to cover for it.
         counts = np.bincount(reading.scene.known.raster.slots[near], minlength=len(known) + 1)[1:]
-        doubtful = {brick for step in self.steps for brick in step.lookalikes}
+        # A brick that is added where an earlier one might have reached may be that one's hidden end.
+        reached = [
+            brick
+            for step in self.steps
+            for brick, rivals in step.lookalikes.items()
+            if any(collisions([rival, *reading.chosen])[0].any() for rival in rivals)
+        ]
         faults = {
-            brick: count * (3 if brick in doubtful else 1)
+            brick: count
             for brick, count in zip(known, counts, strict=True)
             if self._retrials[brick] < MOST_RETRIALS or not reading.explained
         }
         ranked = sorted(faults, key=lambda brick: -faults[brick])[:MOST_SUSPECTS]
-        return [brick for brick in ranked if faults[brick] > SUSPECT_SPECKS * canvas.speck_px]
+        faulty = [brick for brick in ranked if faults[brick] > SUSPECT_SPECKS * canvas.speck_px]
+        return list(dict.fromkeys(reached + faulty))
 
     def _retry(self, reading: Reading, step: ReadStep, brick: Brick) -> Reading | None:
         scene, known = reading.scene, reading.search.known
         others = [other for other in known if other != brick]
-        search = Search(scene, others, scene.canvas(others), reading.search.masks)
-        starts = _starts(reading, others, step.lookalikes.get(brick, []))
-        chosen = search.improve(min(map(search.grow, starts), key=search.loss))
-        gain = reading.loss + search.price(brick) - search.loss(chosen)
-        if brick in chosen or gain <= 0 or pieces([*others, *chosen]) > pieces(known):
+        search = Search(scene, others, scene.canvas(others), reading.search.masks, Rounds(RETRIAL_ROUNDS))
+        grown = [search.grow(start) for start in _starts(reading, others, step.lookalikes.get(brick, []))]
+        gains = {
+            chosen: (reading.loss + search.price(brick) - search.loss(chosen)) / scene.camera.scale**2
+            for chosen in [*grown, search.improve(min(grown, key=search.loss))]
+            if brick not in chosen and pieces([*others, *chosen]) <= pieces(known)
+        }
+        if max(gains.values(), default=0) <= 0:
             return None
         then = flat(each.added for each in self.steps[: self.steps.index(step) + 1])
         earlier = Scene(Evidence(step.figure), step.camera, then)
-        canvas = earlier.canvas([other for other in then if other != brick])
-        instead: list[Brick] = []
-        for new in sorted(chosen):
-            painted = earlier.paint(canvas, new)
-            if collisions([brick, new]).any() or painted.total < canvas.total - earlier.known.speck_px:
-                canvas, instead = painted, [*instead, new]
-        lost = (canvas.total - earlier.known.total) / step.camera.scale**2
-        if gain / scene.camera.scale**2 - lost < MARGIN_LDU2:
+        without = earlier.canvas([other for other in then if other != brick])
+        looking_back = {chosen: _shown_earlier(earlier, without, brick, chosen) for chosen in gains}
+        chosen = max(gains, key=lambda chosen: gains[chosen] - looking_back[chosen][0])
+        lost, instead = looking_back[chosen]
+        if gains[chosen] - lost < MARGIN_LDU2:
             return None
         step.added = [other for other in step.added if other != brick] + instead
         step.lookalikes.pop(brick, None)
@@ -109,7 +117,18 @@ class Reviser:
                     del step.lookalikes[brick]
 
 
-def _starts(reading: Reading, others: Sequence[Brick], rivals: Sequence[Brick]) -> Iterator[frozenset[Brick]]:
+def _shown_earlier(earlier: Scene, canvas: Canvas, brick: Brick, chosen: Added) -> tuple[float, list[Brick]]:
+    """What the earlier drawing loses, in LDU squared, and the chosen bricks that it shows."""
+    instead = []
+    for new in sorted(chosen):
+        painted = earlier.paint(canvas, new)
+        if collisions([brick, new]).any() or painted.total < canvas.total - canvas.speck_px:
+            canvas = painted
+            instead.append(new)
+    return (canvas.total - earlier.known.total) / earlier.camera.scale**2, instead
+
+
+def _starts(reading: Reading, others: Sequence[Brick], rivals: Sequence[Brick]) -> Iterator[Added]:
     yield reading.chosen
     yield frozenset()
     yield from (frozenset([rival]) for rival in rivals if not collisions([*others, rival]).any())

@@ -1,14 +1,16 @@
 """Chooses the bricks that, added to the known ones, best explain a drawing."""
 
+from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from brick_assembly.bricks import Brick, boxes, pieces
-from brick_assembly.placements import legal_placements, splits
+from brick_assembly.bricks import Brick, boxes, collisions, pieces
+from brick_assembly.placements import legal_placements, lengthenings, splits
 from brick_assembly.reading.evidence import SQUARE
 from brick_assembly.reading.scene import Canvas, Scene, Trial
 from brick_assembly.reading.shortlist import Shortlist
@@ -17,8 +19,9 @@ from brick_assembly.shapes import TILES
 Added = frozenset[Brick]
 
 MAX_ADDED = 12
-MAX_ROUNDS = 60
-"""Rankings of all legal placements in one search, which bounds its time."""
+KEPT_CANVASES = 20
+ROUNDS_EACH = 50
+"""The most that one search may take."""
 # Prices are areas of disagreement, in LDU squared.
 BRICK_PRICE, CELL_PRICE, TILE_PRICE = 5.0, 0.5, 0.2
 ALIKE = 3.0
@@ -30,14 +33,28 @@ CAUTION = 0.5
 OTHER_CAUTIONS = (0.0, 5.0)
 
 
+@dataclass
+class Rounds:
+    """Rankings of all legal placements that a step's searches may still make, which bounds its time."""
+
+    left: int = 100
+
+
 class Search:
     def __init__(
-        self, scene: Scene, known: Sequence[Brick], canvas: Canvas, masks: Sequence[NDArray[np.uint8]] = ()
+        self,
+        scene: Scene,
+        known: Sequence[Brick],
+        canvas: Canvas,
+        masks: Sequence[NDArray[np.uint8]] = (),
+        rounds: Rounds | None = None,
     ) -> None:
         """`canvas` shows the known bricks, and `masks` are the network's proposals."""
         self.scene, self.known, self.masks = scene, list(known), masks
         self._shortlist, self._pieces = Shortlist(scene), max(pieces(known), 1)
-        self._canvases: dict[Added, Canvas] = {frozenset(): canvas}
+        self._bare, self.rounds = canvas, rounds or Rounds()
+        self._canvases: OrderedDict[Added, Canvas] = OrderedDict()
+        self._losses: dict[Added, float] = {}
         self._rankings: dict[tuple[Added, bool], list[Trial]] = {}
 
     def grow(self, added: Added = frozenset(), caution: float = CAUTION, *, loose: bool = False) -> Added:
@@ -73,19 +90,33 @@ class Search:
         return best
 
     def canvas(self, added: Added) -> Canvas:
+        if not added:
+            return self._bare
         if added not in self._canvases:
             last = next((brick for brick in sorted(added) if added - {brick} in self._canvases), max(added))
             self._canvases[added] = self.scene.paint(self.canvas(added - {last}), last)
+        self._canvases.move_to_end(added)
+        if len(self._canvases) > KEPT_CANVASES:
+            self._canvases.popitem(last=False)
         return self._canvases[added]
 
     def loss(self, added: Added) -> float:
-        return self.canvas(added).total + sum(map(self.price, sorted(added)))
+        if added not in self._losses:
+            self._losses[added] = self.canvas(added).total + sum(map(self.price, sorted(added)))
+        return self._losses[added]
 
     def lookalikes(self, added: Added, brick: Brick) -> list[Brick]:
         """Other placements that would explain the drawing as well as this one of `added` does."""
         rest = added - {brick}
         least = self.canvas(rest).total - self.canvas(added).total - ALIKE * self.scene.camera.scale**2
-        others = (trial.brick for trial in self._rankings.get((rest, False), ()) if trial.gain >= least)
+        longer = (
+            each for each in lengthenings(brick) if not collisions([*self.known, *rest, each])[-1].any()
+        )
+        trials = [
+            *self._rankings.get((rest, False), ()),
+            *(self.scene.attempt(self.canvas(rest), each) for each in longer),
+        ]
+        others = dict.fromkeys(trial.brick for trial in trials if trial.gain >= least)
         return [other for other in others if other != brick and self._holds(rest | {other})]
 
     def price(self, brick: Brick) -> float:
@@ -107,8 +138,9 @@ class Search:
         """Placements that gain more than their price, best first."""
         if (added, loose) not in self._rankings:
             canvas, model = self.canvas(added), [*self.known, *added]
-            if len(self._rankings) >= MAX_ROUNDS or not canvas.faults.any():
+            if len(self._rankings) >= ROUNDS_EACH or not self.rounds.left or not canvas.faults.any():
                 return []
+            self.rounds.left -= 1
             legal = legal_placements(model, loose=loose)
             bricks = self._shortlist.by_comparing(canvas, legal)
             for mask in self.masks:
@@ -123,7 +155,8 @@ class Search:
         for brick in sorted(added):
             rest = added - {brick}
             yield rest
-            yield from (rest | {trial.brick} for trial in self._ranking(rest))
+            worth = self.loss(rest) - self.loss(added)
+            yield from (rest | {trial.brick} for trial in self._ranking(rest) if self._worth(trial) > worth)
             yield from (rest | set(halves) for halves in splits(brick))
         yield self.grow(added)
         pairs = [pair for pair in combinations(sorted(added), 2) if _touching(*pair)]

@@ -17,7 +17,7 @@ from brick_assembly.reading.figures import find_figures
 from brick_assembly.reading.locating import locate
 from brick_assembly.reading.opening import openings
 from brick_assembly.reading.scene import Canvas, Scene
-from brick_assembly.reading.search import Added, Search
+from brick_assembly.reading.search import Added, Rounds, Search
 from brick_assembly.shapes import CELL_LDU
 from brick_core.tracks import Pixels
 
@@ -110,11 +110,12 @@ def read_step(
         return reading.loss + turned * (TURN_SHARE * reading.loss + TURN_LDU2 * reading.scene.camera.scale**2)
 
     readings: list[Reading] = []
+    rounds = Rounds()
     for scene in islice(locate(evidence, known, last) if known else openings(evidence), MOST_CAMERAS):
         best = min(readings, key=priced, default=None)
         if best and scene.fit < (RIVAL if best.explained else OUTSIDER) * readings[0].scene.fit:
             break
-        search = Search(scene, known, scene.known, propose(scene))
+        search = Search(scene, known, scene.known, propose(scene), rounds)
         if compare:
             reading = _refitted(Reading(search, search.grow()))
             poor = reading.loss > HOPELESS_COST * np.count_nonzero(evidence.figure.inside)
@@ -123,7 +124,7 @@ def read_step(
         else:
             reading = Reading(search, search.follow_masks())
         readings.append(_at_origin(reading) if reading.chosen and not known else reading)
-        if not known and reading.explained:
+        if not rounds.left or (not known and reading.explained):
             break
     return min(readings, key=priced, default=None)
 
@@ -145,7 +146,7 @@ def _refitted(reading: Reading) -> Reading:
     scene = Scene(
         evidence, align(evidence, [*known, *added], reading.scene.camera, (4.0, 3.5, 2.5, 2.0)), known, added
     )
-    search = Search(scene, known, scene.known, reading.search.masks)
+    search = Search(scene, known, scene.known, reading.search.masks, reading.search.rounds)
     recoloured = (scene.attempt(search.canvas(reading.chosen - {brick}), brick).brick for brick in added)
     return Reading(search, frozenset(recoloured))
 
