@@ -176,3 +176,11 @@ def test_parallax_is_taken_out_of_size_and_place():
     ]
     pose, size, _ = place(instance_of(QUARTER_MM.to_pixels(metres)), Camera(QUARTER_MM.matrix, 0.1), 0.01)
     assert (*pose[:2], *size) == pytest.approx((0.036, 0, 0.032, 0.016, 0.01), abs=0.0005)
+
+
+@pytest.mark.parametrize(
+    ("thing", "x", "reported"),
+    [("novelty", 200, 1), ("novelty", 0, 0), ("screw", 0, 0), ("brick", 0, 1), ("distractor", 0, 1)],
+)
+def test_what_runs_out_of_the_picture_and_is_no_part_is_the_rig(detector, paint, thing, x, reported):
+    assert len(detector.detect(paint(SIZE, (thing, (x, 200, 120, 60))))) == reported

@@ -52,7 +52,9 @@ class Detector:
         verdicts = [self.judge(*one, camera, touches_edge(one[0].box, image)) for one in seen]
         if camera is None:
             verdicts = self._with_inferred_scale(seen, verdicts)
-        return sorted((v.detection for v in verdicts if v.emptiness < EMPTY), key=lambda found: -found.score)
+        # What runs out of the picture and is like no part is a rail or a wall of the rig.
+        kept = [v for v in verdicts if (v.strangeness if v.detection.cut_off else v.emptiness) < EMPTY]
+        return sorted((verdict.detection for verdict in kept), key=lambda found: -found.score)
 
     def identify(self, image: Pixels) -> Detection:
         """The one part that a picture shows: a clear, large, central one, or else the whole picture."""

@@ -24,6 +24,8 @@ class Verdict(NamedTuple):
     detection: Detection
     emptiness: float
     """The probability that this is bare belt or a hand."""
+    strangeness: float
+    """The probability that this is no LEGO part."""
     misfit: bool = False
     """It was measured, and has none of the part's outlines."""
 
@@ -40,6 +42,7 @@ class Judge:
         places = {label: place for place, label in enumerate(labels)}
         self._places = np.array([places[catalogue.get(entry.part.number).number] for entry in expected])
         self._empty = [places[label] for label in NO_OBJECT if label in places]
+        self._strange = [*(place for place, label in enumerate(labels) if label.startswith(STRANGER)), -1]
         self._categories = np.unique([entry.part.category for entry in expected], return_inverse=True)[1]
         strangers = [
             tuning.stranger_prior if name.startswith(STRANGER) else tuning.distractor_prior for name in labels
@@ -84,7 +87,9 @@ class Judge:
             box=box,
             colour_score=colour_score,
         )
-        return Verdict(part, detection, float(beliefs[self._empty].sum()))
+        return Verdict(
+            part, detection, float(beliefs[self._empty].sum()), float(beliefs[self._strange].sum())
+        )
 
     def _colour(self, odds: Floats, index: int | None) -> tuple[str, float]:
         listed = self._all_colours if index is None else self._expected[index].colours
