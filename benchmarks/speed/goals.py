@@ -43,7 +43,7 @@ def main():
     measures = [resolve_name(f"benchmarks.speed.rows.{MEASURES[name]}") for name in options.only]
     rows = [row for measure in measures for row in measure(options.runs)]
     columns = ("work", "unit", "ours", "baseline", "times less", "goal", "met")
-    print_table(columns, map(cells, rows), f"Median and range of {options.runs} runs")
+    print_table(columns, map(cells, rows), "Medians, with their range where there are several runs")
     return any(row.met is False for row in rows)
 
 

@@ -16,6 +16,7 @@ from brick_training.blender.environment import set_up
 from brick_training.blender.process import render_scenes
 from brick_training.blender.renderer import Cycles
 from brick_training.fast.close_ups import close_ups
+from brick_training.fast.tasks import USES
 from brick_training.fast.training import BATCH, STEPS
 from brick_training.networks.recogniser import VIEW_PX
 from brick_training.opengl.renderer import LABELS_PER_SHARD, OpenGL, read_views
@@ -47,9 +48,9 @@ def blenderproc_ms(chosen, seed, folder):
 
 
 def uses_of_a_view():
-    """In a full training run at the default settings: the whole catalogue, on a GPU's schedule."""
+    """How often it is lit in a full training run at the defaults: the whole catalogue, on a GPU."""
     views = len(shipped_catalogue().parts) * OpenGL.model_fields["views"].default
-    return STEPS["cuda"] * BATCH["recogniser", "cuda"] / views
+    return STEPS["cuda"] * BATCH["recogniser", "cuda"] / USES / views
 
 
 def measure(runs):
