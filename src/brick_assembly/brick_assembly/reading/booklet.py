@@ -76,7 +76,16 @@ class BookletReader:
             lookalikes = {
                 brick: rivals for brick, rivals in first.lookalikes.items() if brick in reading.chosen
             }
-            self.steps.append(ReadStep(number, page, figure, reading.scene.camera, reading.added, lookalikes))
+            self.steps.append(
+                ReadStep(
+                    number,
+                    page,
+                    reading.scene.evidence.figure,
+                    reading.scene.camera,
+                    reading.added,
+                    lookalikes,
+                )
+            )
         else:
             self.unexplained.append(Unexplained(number, page, figure))
 

@@ -45,6 +45,13 @@ class Figure:
             else np.asarray(found + 0.5, np.float32).reshape(-1, 2, 2)
         )
 
+    def reduced(self, zoom: float) -> "Figure":
+        pixels, paper, inside = (
+            np.asarray(cv2.resize(layer, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA), np.uint8)
+            for layer in (self.pixels, self.paper, self.inside)
+        )
+        return Figure(self.box, self.zoom * zoom, pixels, paper, inside)
+
     @property
     def shows_bricks(self) -> bool:
         """Letters are of one ink with no lines in it, and arrows have few lines that slant both ways."""
@@ -121,8 +128,6 @@ def _cut_out(page: Pixels, paper: Pixels, contour: MatLike, corner: tuple[int, i
         )
         for layer in (page, paper)
     )
-    layers = [np.where(inside[..., None], pixels, bare), bare, inside]
     box = Box(corner[0] + x - margin, corner[1] + y - margin, inside.shape[1], inside.shape[0])
-    if zoom < 1:
-        layers = [cv2.resize(layer, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for layer in layers]
-    return Figure(box, zoom, *layers)
+    figure = Figure(box, 1.0, np.where(inside[..., None], pixels, bare), bare, inside)
+    return figure.reduced(zoom) if zoom < 1 else figure

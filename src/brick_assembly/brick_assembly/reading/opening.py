@@ -12,18 +12,23 @@ from brick_assembly.placements import first_placements
 from brick_assembly.reading.aligning import align
 from brick_assembly.reading.directions import directions, views
 from brick_assembly.reading.evidence import SQUARE, Evidence
-from brick_assembly.reading.probes import probes
+from brick_assembly.reading.probes import SCALE, probes
 from brick_assembly.reading.scene import Scene
 from brick_assembly.shapes import FACING_X, FACING_Z, all_shapes
 
 SCALES = 1 / np.geomspace(25, 320, 140)
 """One over the width of a first step in LDU."""
 SCALES_TRIED = 3
+LARGEST_SCALE = 3.2
 SAME_SCALE = 0.05
 
 
 def openings(evidence: Evidence) -> Iterator[Scene]:
     """Best first. The drawing's lowest point is some brick's corner, which is taken as the origin."""
+    likeliest = next(_cameras(evidence, views(next(directions(evidence.figure)))[0]))
+    # One brick fixes a camera too loosely for a large drawing's lines to be met within a pixel or two.
+    if likeliest.scale > LARGEST_SCALE:
+        evidence = Evidence(evidence.figure.reduced(SCALE / likeliest.scale))
     for direction in directions(evidence.figure):
         for camera in islice(_cameras(evidence, views(direction)[0]), SCALES_TRIED):
             yield Scene(evidence, camera, [])

@@ -24,6 +24,7 @@ ROUNDS_EACH = 50
 """The most that one search may take."""
 # Prices are areas of disagreement, in LDU squared.
 BRICK_PRICE, CELL_PRICE, TILE_PRICE = 5.0, 0.5, 0.2
+LARGE_SCALE = 2.6
 ALIKE = 3.0
 """Two placements whose gains are this close look the same."""
 LEAST_OVERLAP = 0.5
@@ -123,7 +124,8 @@ class Search:
         """Where the drawing leaves a choice, fewer and smaller bricks win."""
         width, height, depth = brick.shape.size
         price = BRICK_PRICE + CELL_PRICE * width * height * depth + TILE_PRICE * (brick.part in TILES)
-        return price * self.scene.camera.scale**2
+        # Lines are no wider in a large drawing, so there a seam's gain grows only with its length.
+        return price * self.scene.camera.scale * min(self.scene.camera.scale, LARGE_SCALE)
 
     def _worth(self, trial: Trial) -> float:
         return trial.gain - self.price(trial.brick)

@@ -118,7 +118,7 @@ def read_step(
         search = Search(scene, known, scene.known, propose(scene), rounds)
         if compare:
             reading = _refitted(Reading(search, search.grow()))
-            poor = reading.loss > HOPELESS_COST * np.count_nonzero(evidence.figure.inside)
+            poor = reading.loss > HOPELESS_COST * np.count_nonzero(scene.evidence.figure.inside)
             if not poor and not (best and priced(reading) > HOPELESS_LOSS * priced(best)):
                 reading = _improved(reading)
         else:
