@@ -184,3 +184,8 @@ def test_parallax_is_taken_out_of_size_and_place():
 )
 def test_what_runs_out_of_the_picture_and_is_no_part_is_the_rig(detector, paint, thing, x, reported):
     assert len(detector.detect(paint(SIZE, (thing, (x, 200, 120, 60))))) == reported
+
+
+def test_a_small_subject_is_not_passed_over_for_clutter_that_a_glance_sees_better(detector, paint):
+    image = paint((640, 640), ("brick", (250, 250, 140, 140)), ("plate", (0, 0, 200, 40)))
+    assert detector.identify(image).part == "3001"

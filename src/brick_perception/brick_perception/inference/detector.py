@@ -74,9 +74,9 @@ class Detector:
             return float(instance.score**4 * instance.area**0.5 * (1 - aside))
 
         tried: list[Instance] = []
-        for found in self.finder.close_in(image):
+        for found, least_px in self.finder.close_in(image):
             best = max(found, key=prominence, default=None)
-            if best and best.score >= CLEAR_SCORE and best not in tried:
+            if best and best.score >= CLEAR_SCORE and max(best.box[2:]) >= least_px and best not in tried:
                 tried.append(best)
                 yield best
         yield from (

@@ -39,14 +39,14 @@ class Finder:
 
     def search(self, image: Pixels) -> list[Instance]:
         """Look for objects of every size."""
-        *_, found = self._found_so_far(image)
+        *_, (found, _) = self._found_so_far(image)
         return self._best(found)
 
-    def close_in(self, image: Pixels) -> Iterator[list[Instance]]:
-        """`search`, a scale at a time: each list adds smaller objects, at several times the cost."""
-        return map(self._best, self._found_so_far(image))
+    def close_in(self, image: Pixels) -> Iterator[tuple[list[Instance], float]]:
+        """`search`, a scale at a time: what is seen so far, and the size below which that is only a hint."""
+        return ((self._best(found), least) for found, least in self._found_so_far(image))
 
-    def _found_so_far(self, image: Pixels) -> Iterator[list[Instance]]:
+    def _found_so_far(self, image: Pixels) -> Iterator[tuple[list[Instance], float]]:
         long_px, coarsest_px = max(image.shape[:2]), self._manifest.finder_px
         sides = [coarsest_px] if self._manifest.kind == "paper" else scales(long_px, coarsest_px)
         found: list[Instance] = []
@@ -54,8 +54,9 @@ class Finder:
             least = 0 if side == sides[-1] else SMALL_PX * long_px / side
             most = math.inf if side == sides[0] else LARGE_PX * long_px / side
             scanned = self._scan(image, side, tiled=len(sides) > 1)
-            found += [one for one in scanned if least <= max(one.box[2:]) <= most]
-            yield found
+            seen = [one for one in scanned if max(one.box[2:]) <= most]
+            yield found + seen, least
+            found += [one for one in seen if max(one.box[2:]) >= least]
 
     def _best(self, found: list[Instance]) -> list[Instance]:
         least = self._manifest.tuning.find_score
