@@ -129,5 +129,5 @@ def _cut_out(page: Pixels, paper: Pixels, contour: MatLike, corner: tuple[int, i
         for layer in (page, paper)
     )
     box = Box(corner[0] + x - margin, corner[1] + y - margin, inside.shape[1], inside.shape[0])
-    figure = Figure(box, 1.0, np.where(inside[..., None], pixels, bare), bare, inside)
+    figure = Figure(box, 1.0, np.where(inside[..., None], pixels, bare), np.asarray(bare, np.uint8), inside)
     return figure.reduced(zoom) if zoom < 1 else figure
