@@ -16,8 +16,8 @@ class GateRow:
     """A gate or jet strikes whatever touches its stretch of belt while it is anything but shut.
 
     A struck part lands in the bin once the gate is fully open and the part's middle has reached the stretch.
-    If the gate shuts first, or never gets fully open, the part is spilled. Without power a jet shuts, and a flap
-    stays where it is.
+    If the gate shuts first, or never gets fully open, the part is spilled. Without power a jet shuts, and a
+    flap stays where it is.
     """
 
     def __init__(self, gates: Gates, end_m: float) -> None:

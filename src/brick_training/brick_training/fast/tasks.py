@@ -59,7 +59,8 @@ class _OnViews(Task):
     def batch(self, step: int, rank: int) -> list[Tensor]:
         stock, place = divmod(step, USES * SPLITS)
         if stock != self._stock[0]:
-            self._stock = stock, self.fresh(SPLITS * self.size, Dice(self.bank.device, self.seed, stock, rank))
+            dice = Dice(self.bank.device, self.seed, stock, rank)
+            self._stock = stock, self.fresh(SPLITS * self.size, dice)
         turns, split = divmod(place, SPLITS)
         columns = [column[split::SPLITS] for column in self._stock[1]]
         return [(one.rot90(turns, (-2, -1)) if one.ndim > 1 else one).contiguous() for one in columns]
