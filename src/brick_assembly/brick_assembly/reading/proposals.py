@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from brick_assembly.reading.scene import Scene
 from brick_core.boxes import overlap
 from brick_core.tracks import Box, Pixels
+from brick_perception.inference.finder import STRIDE_PX
 from brick_perception.inference.instances import Instance
 from brick_perception.inference.network import Network
 
 SHIPPED_NETWORK = Path(__file__).parent / "proposer.onnx"
 SCALE = 0.9
 """The network's pixels to an LDU."""
-STRIDE_PX = 32
 FADED = 128
 LEAST_SCORE = 0.4
 MOST_MASKS = 8
