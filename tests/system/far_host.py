@@ -34,6 +34,8 @@ class FarHost:
             self._enter, "ip address add 192.0.2.2/24 dev far", "ip link set far up", "ip link set lo up"
         )
         self._run(self._enter, "mount -t tmpfs tmpfs /dev/shm")
+        # Fast DDS reads a host's links once, and passes over one whose carrier the kernel has yet to note.
+        wait_for(lambda: self._is_up([], "near") and self._is_up(self._enter, "far"))
         return self
 
     def plug(self, plugged):
@@ -43,6 +45,10 @@ class FarHost:
         self._run([], "ip link delete near")
         self._holder.kill()
         self._holder.wait()
+
+    @staticmethod
+    def _is_up(prefix, link):
+        return "state UP" in subprocess.check_output([*prefix, "ip", "link", "show", link], text=True)
 
     @staticmethod
     def _run(prefix, *commands):

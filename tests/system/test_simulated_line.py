@@ -46,16 +46,16 @@ def test_the_example_arm_picks_what_it_claims_and_watchers_see_it(launch, probe,
     watcher.node.destroy_subscription(viewer)
 
     def picked():
-        return [event for event in events if event.reason == "picked"]
+        """A watcher may meet the conveyor seconds before the detector, and miss the first detections."""
+        seen = {each.id: each for answer in answers for each in answer.detections}
+        picks = [event for event in events if event.reason == "picked"]
+        return [(event, seen[event.detection_id]) for event in picks if event.detection_id in seen]
 
     def places_m():
         return [part.x for message in parts for part in message.parts if part.detection_id == detection.id]
 
     watcher.until(lambda: len(picked()) >= 3)
-    event = picked()[-1]
-    (detection,) = watcher.until(
-        lambda: [each for answer in answers for each in answer.detections if each.id == event.detection_id]
-    )
+    event, detection = picked()[-1]
     # Each topic has a queue of its own, so the others may be read later than the event.
     watcher.until(lambda: max(places_m(), default=0) > VIEW_END_M)
     watcher.until(lambda: any(each.text == detection.part for message in markers for each in message.markers))

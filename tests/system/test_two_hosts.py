@@ -32,6 +32,7 @@ def test_a_cut_link_stops_the_line_and_a_reset_recovers_it(
     near = launch("sorter", line=line_file, network="lan", **at_the_belt)
     alone = {"camera": False, "motion": False, "network": "lan"}
     detector = launch("perception", prefix=far.prefix, namespace=near.namespace, **alone)
+    detector.wait_for_log("Loaded")
     operator = probe(near)
     events, commands = (
         operator.collect("sort_events", SortEvent),
