@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from functools import cache
 
 import cv2
 import numpy as np
@@ -38,9 +39,21 @@ def video(folder):
     return ["sort", folder / "huge.y4m"]
 
 
-def packed_message(folder):
+@cache
+def packed_zeros():
     compressor = zstd.ZstdCompressor(1)
-    bomb = b"".join(compressor.compress(bytes(2**24)) for _ in range(160)) + compressor.flush()
+    return b"".join(compressor.compress(bytes(2**24)) for _ in range(160)) + compressor.flush()
+
+
+def packed_chunk(folder):
+    data = packed_zeros()
+    chunk = struct.pack("<QQQII4sQ", 1, 1, 160 * 2**24, 0, 4, b"zstd", len(data)) + data
+    (folder / "run.mcap").write_bytes(b"\x89MCAP0\r\n" + struct.pack("<BQ", 6, len(chunk)) + chunk)
+    return ["sort", folder / "run.mcap"]
+
+
+def packed_message(folder):
+    bomb = packed_zeros()
     with Writer(folder / "bag", version=8, storage_plugin=StoragePlugin.MCAP) as writer:
         writer.write(writer.add_connection("/image_raw", "sensor_msgs/msg/Image", typestore=TYPES), 1, bomb)
     return ["sort", folder / "bag"]
@@ -65,6 +78,7 @@ CASES = {
     "photo": (photo, "120 megapixels"),
     "video": (video, "120 megapixels"),
     "packed message": (packed_message, "512 MiB"),
+    "packed chunk": (packed_chunk, "512 MiB"),
     "line file": (given_as("--line"), "limit"),
     "line file that expands": (aliases, "line.yaml"),
     "part list": (given_as("--catalogue"), "limit of 8 MB"),

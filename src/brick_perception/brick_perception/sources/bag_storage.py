@@ -8,9 +8,11 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
+from lz4.frame import LZ4FrameDecompressor
 from rosbags.rosbag2 import Reader
-from rosbags.rosbag2.storage_mcap import McapReader
+from rosbags.rosbag2.storage_mcap import DECOMPRESSORS, McapReader
 
 from brick_core.errors import InputError
 from brick_perception.images import natural_order
@@ -21,7 +23,7 @@ else:
     from backports import zstd
 
 MAX_MESSAGE_BYTES = 512 * 2**20
-"""Once unpacked: an image of 120 megapixels in four channels."""
+"""Of a message or a chunk, once unpacked: an image of 120 megapixels in four channels."""
 
 _MCAP_MAGIC = b"\x89MCAP0\r\n"
 _RECORD_HEAD = struct.Struct("<BQ")
@@ -96,12 +98,20 @@ class BagStorage:
             ) from None
 
 
-def _unpacked(data: bytes) -> bytes:
-    decompressor = zstd.ZstdDecompressor()
-    message = decompressor.decompress(data, MAX_MESSAGE_BYTES)
-    if not decompressor.eof:
-        raise InputError(f"a message is cut short, or unpacks to over {MAX_MESSAGE_BYTES >> 20} MiB.")
-    return message
+def _unpacked(data: bytes, codec: Any = zstd.ZstdDecompressor, most: int = MAX_MESSAGE_BYTES) -> bytes:
+    whole = b""
+    while data:
+        frame = codec()
+        whole += frame.decompress(data, min(most, MAX_MESSAGE_BYTES) + 1 - len(whole))
+        if not frame.eof:
+            raise InputError(f"its data is cut short, or unpacks to over {MAX_MESSAGE_BYTES >> 20} MiB.")
+        data = frame.unused_data
+    return whole
+
+
+# rosbags' own unpack a chunk whole, however large, before they look at its size.
+DECOMPRESSORS["zstd"] = lambda data, size: _unpacked(data, most=size)
+DECOMPRESSORS["lz4"] = lambda data, size: _unpacked(data, LZ4FrameDecompressor, size)
 
 
 def _has_footer(file: Path) -> bool:
