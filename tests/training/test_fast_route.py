@@ -18,11 +18,10 @@ from brick_perception.inference.detector import Detector
 from brick_perception.inference.network import Network
 from brick_sorter.cli import app as brick_app
 from brick_training.cli import app
-from brick_training.export.fast import embedder, pixels_of
 from brick_training.export.graphs import FinderGraph
 from brick_training.export.restoring import restored_finder, restored_recogniser
-from brick_training.fast import prototypes
 from brick_training.fast.close_ups import close_ups
+from brick_training.fast.prototypes import embedder, pixels_of
 from brick_training.ldraw import load_mesh
 from brick_training.opengl.renderer import render_views
 from brick_training.photography.bank import ViewBank
@@ -53,12 +52,7 @@ def views():
     return close_ups(bank, np.arange(12) % 3, read_bundle().manifest.view_px, dice).views
 
 
-@pytest.fixture
-def few_pictures(monkeypatch):
-    monkeypatch.setattr(prototypes, "PICTURES", 12)
-
-
-def test_training_goes_on_from_the_shipped_bundle(data, views, tmp_path, few_pictures):
+def test_training_goes_on_from_the_shipped_bundle(data, views, tmp_path):
     run("train", data, "--steps=3", "--batch=4", "--out", tmp_path / "run")
     run("export", tmp_path / "run", "--out", tmp_path / "model")
 
@@ -99,7 +93,7 @@ def test_the_finder_s_graph_answers_as_torch_does(data, count):
     assert found[3].sum() == pytest.approx(float(exact[3].sum()), rel=1e-3)
 
 
-def test_an_enrolled_part_is_named_and_a_known_one_is_no_error(views, tmp_path, few_pictures):
+def test_an_enrolled_part_is_named_and_a_known_one_is_no_error(views, tmp_path):
     bundle = read_bundle()
     kept = np.not_equal(bundle.gallery.labels, "3649")
     lacking = replace(

@@ -16,7 +16,7 @@ from brick_training.blender.environment import set_up
 from brick_training.blender.process import render_scenes
 from brick_training.blender.renderer import Cycles
 from brick_training.fast.close_ups import close_ups
-from brick_training.fast.tasks import USES
+from brick_training.fast.tasks import RecogniserTask
 from brick_training.fast.training import BATCH, STEPS
 from brick_training.networks.recogniser import VIEW_PX
 from brick_training.opengl.renderer import LABELS_PER_SHARD, OpenGL, read_views
@@ -50,7 +50,7 @@ def blenderproc_ms(chosen, seed, folder):
 def uses_of_a_view():
     """How often it is lit in a full training run at the defaults: the whole catalogue, on a GPU."""
     views = len(shipped_catalogue().parts) * OpenGL.model_fields["views"].default
-    return STEPS["cuda"] * BATCH["recogniser", "cuda"] / USES / views
+    return STEPS["cuda"] * BATCH["recogniser", "cuda"] / RecogniserTask.uses / views
 
 
 def measure(runs):

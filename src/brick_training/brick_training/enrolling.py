@@ -8,9 +8,8 @@ import torch
 from brick_core.catalogue import Part
 from brick_core.terminal import progress
 from brick_perception.bundle import Bundle
-from brick_training.export.fast import embedder
 from brick_training.export.restoring import recogniser_and_gallery
-from brick_training.fast.prototypes import gallery_of
+from brick_training.fast.prototypes import embedder, gallery_of
 from brick_training.ldraw import Mesh
 from brick_training.opengl.renderer import render_views
 from brick_training.photography.bank import ViewBank

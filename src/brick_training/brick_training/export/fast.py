@@ -6,21 +6,20 @@ from functools import reduce
 from operator import add
 from pathlib import Path
 
-import numpy as np
 import torch
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import nn
 from torchvision.models.detection import MaskRCNN
 
+from brick_core.catalogue import Catalogue
 from brick_core.errors import InputError
 from brick_core.terminal import progress
-from brick_core.tracks import Pixels
 from brick_perception.bundle import Bundle
-from brick_perception.inference.network import Network
+from brick_perception.gallery import STRANGER
 from brick_perception.manifest import Manifest, Tuning
 from brick_training.evaluation.agreement import checked_finder, checked_recogniser
 from brick_training.fast.close_ups import FLOOR, close_ups
-from brick_training.fast.prototypes import Embed, gallery_of
+from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, gallery_of, pixels_of
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
 from brick_training.fast.training import NETWORKS, FastRun, catalogue_of, starting_recogniser
@@ -31,13 +30,6 @@ from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 from brick_training.photography.studio import PALETTE
 
-LABELS_AT_ONCE = {"cpu": 1, "cuda": 16}
-
-
-def pixels_of(images: Tensor) -> Pixels:
-    """[N, 3, H, W] RGB from 0 to 1, as perception takes pictures."""
-    return (images.flip(1).permute(0, 2, 3, 1) * 255).round().byte().contiguous().cpu().numpy()
-
 
 def exported_finder(network: MaskRCNN, bank: ViewBank, parts: Collection[str], dice: Dice) -> bytes:
     pictures = scenes(bank, label_shares(bank, parts), 8, 256, dice).images
@@ -47,14 +39,6 @@ def exported_finder(network: MaskRCNN, bank: ViewBank, parts: Collection[str], d
 def exported_recogniser(network: Recogniser, bank: ViewBank, dice: Dice) -> bytes:
     views = close_ups(bank, dice.rng.integers(len(bank.labels), size=32), network.view_px, dice).views
     return checked_recogniser(network.cpu(), pixels_of(views))
-
-
-def embedder(graph: bytes) -> Embed:
-    """On a CPU, the int8 graph is three times as fast as torch."""
-    network = Network(graph, "recogniser", ("embedding", "colour"), torch.get_num_threads())
-    return lambda views: torch.from_numpy(
-        np.concatenate([network(view[None])[0] for view in pixels_of(views)])
-    )
 
 
 def is_fast_run(folder: Path) -> bool:
@@ -88,10 +72,9 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
     recogniser.to(device).eval()
     embed = (lambda views: recogniser(views)[0]) if device.type == "cuda" else embedder(graph)
     labels = [*bank.labels, FLOOR]
-    groups = np.array_split(labels, -(-len(labels) // LABELS_AT_ONCE[device.type]))
     galleries = [
-        gallery_of(embed, recogniser.view_px, bank, group.tolist(), dice)
-        for group in progress(groups, "Filling the gallery", len(groups))
+        gallery_of(embed, recogniser.view_px, bank, [label], dice, _pictures_of(label, catalogue))
+        for label in progress(labels, "Filling the gallery", len(labels))
     ]
     manifest = Manifest(
         kind="fast",
@@ -100,6 +83,11 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
         tuning=start.manifest.tuning if start else Tuning(),
     )
     return Bundle(manifest, catalogue, finder, graph, reduce(add, galleries))
+
+
+def _pictures_of(label: str, catalogue: Catalogue) -> int:
+    """A distractor is never an answer, so a rough row will do."""
+    return PICTURES if label.startswith(STRANGER) or catalogue.find(label) else ROUGH_PICTURES
 
 
 def _load(network: nn.Module, run: Path) -> None:

@@ -1,25 +1,21 @@
-"""The recogniser's transformer, arranged for ONNX Runtime. It computes what timm's own forward does."""
+"""The recogniser's transformer, with the attention that ONNX Runtime runs fastest."""
 
 from copy import deepcopy
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from brick_training.networks.recogniser import BACKBONE, Recogniser
+from brick_training.networks.recogniser import Recogniser
+from brick_training.networks.transformer import attention
 
 
 class _Attention(torch.autograd.Function):
-    """One fused operator, in place of some twenty that mostly copy. Tensors are [N, tokens, width]."""
+    """One fused operator, in place of some twenty that mostly copy."""
 
     @staticmethod
     def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-        query, key, value = (
-            torch.unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value)
-        )
-        return functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
+        return attention(query, key, value, heads)
 
     @staticmethod
     def symbolic(graph: Any, query: Any, key: Any, value: Any, heads: int) -> Any:
@@ -28,23 +24,7 @@ class _Attention(torch.autograd.Function):
 
 
 def arranged(network: Recogniser) -> Recogniser:
-    """A copy for tracing, with the same weights under the same names. Other backbones stay as they are."""
-    if network.backbone_name != BACKBONE:
-        return network
+    """A copy for tracing, with the same weights under the same names."""
     copy = deepcopy(network)
-    copy.backbone.forward = partial(_class_token, copy.backbone)
+    copy.attend = _Attention.apply
     return copy
-
-
-def _class_token(network: Any, pixels: Tensor) -> Tensor:
-    """Only the class token leaves the last block, so no other token is computed there."""
-    tokens = network._pos_embed(network.patch_embed(pixels))
-    for block in network.blocks:
-        query, key, value = block.attn.qkv(block.norm1(tokens)).split(network.embed_dim, dim=2)
-        if block is network.blocks[-1]:
-            tokens, query = tokens[:, :1], query[:, :1]
-        attended = _Attention.apply(query, key, value, block.attn.num_heads)
-        tokens = tokens + block.ls1(block.attn.proj(attended))
-        tokens = tokens + block.ls2(block.mlp(block.norm2(tokens)))
-    features: Tensor = network.norm(tokens[:, 0])
-    return features

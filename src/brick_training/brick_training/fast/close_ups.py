@@ -23,13 +23,17 @@ BARE_FLOOR = -1
 """In place of a label: a picture with no part."""
 FLOOR = "~floor"
 """Its label in a gallery."""
-RESOLUTIONS = {24: 0.03, 40: 0.1, 64: 0.14, 88: 0.2, 128: 0.53}
+SUBJECT = 2
+"""The layer of the part that is to be named."""
+RESOLUTIONS = {24: 0.02, 40: 0.07, 64: 0.11, 88: 0.2, 128: 0.6}
 """How many pixels the camera had across the picture, and how often."""
 
 
 class CloseUps(NamedTuple):
     views: Tensor
     colours: Tensor
+    masks: Tensor
+    """[N, H, W]: how much of each pixel shows the part that is to be named."""
 
 
 def close_ups(bank: ViewBank, labels: Indices, view_px: int, dice: Dice) -> CloseUps:
@@ -79,7 +83,7 @@ def _group(bank: ViewBank, labels: Indices, size: int, view_px: int, dice: Dice)
     )
     layout = Layout(
         picture=np.concatenate([present, hosts]),
-        layer=np.repeat([2, 0, 1, 3], [len(present), *map(len, crowded)]),
+        layer=np.repeat([SUBJECT, 0, 1, 3], [len(present), *map(len, crowded)]),
         label=np.concatenate([labels[present], others]),
         view=np.concatenate([views[present], other_views]),
         turn=np.concatenate([turn[present], other_turn]),
@@ -94,4 +98,7 @@ def _group(bank: ViewBank, labels: Indices, size: int, view_px: int, dice: Dice)
     inside = (steps <= reach[:, :1]) & (steps[:, None] <= reach[:, 1:])
     colours = np.full(count, NO_COLOUR)
     colours[present] = photos.colours[: len(present)]
-    return CloseUps(torch.where(inside, pictures, CANVAS_GREY / 255), dice.put(colours, torch.long))
+    masks = functional.interpolate((photos.layers == SUBJECT)[:, None].float(), size=view_px, mode="bilinear")
+    return CloseUps(
+        torch.where(inside, pictures, CANVAS_GREY / 255), dice.put(colours, torch.long), masks[:, 0]
+    )

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -15,9 +15,10 @@ from torchvision.models.detection import MaskRCNN
 from brick_perception.gallery import Gallery
 from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, close_ups
 from brick_training.fast.finder_losses import finder_losses
+from brick_training.fast.optimisers import Together
 from brick_training.fast.scenes import Scenes, scenes
 from brick_training.loop import Task
-from brick_training.networks.recogniser import EMBEDDING, Recogniser
+from brick_training.networks.recogniser import BACKBONE, EMBEDDING, PATCH_PX, Recogniser
 from brick_training.opengl.strangers import STRANGERS
 from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
@@ -28,8 +29,12 @@ LAYER_DECAY = 0.85
 """Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
 CPU_BLOCKS = 8
 """A CPU trains only so many of the last blocks, which saves a third of its time."""
-USES = 4
-"""Of each picture, a quarter turn apart, since making one can take longer than learning from it."""
+PATCH_SHARE = 0.56
+"""In most steps the transformer sees only this share of a view, that which shows the part best."""
+WHOLE_EVERY = 4
+"""Steps, from one in which it sees all of each view to the next."""
+MUON_PACE = 2.5
+"""Muon moves a block's matrices less noisily than Adam would, so it can go faster."""
 SPLITS = 3
 """Steps' worth of pictures made at once."""
 
@@ -37,12 +42,14 @@ SPLITS = 3
 def label_shares(bank: ViewBank, parts: Collection[str]) -> Floats:
     """How often each of the bank's labels is drawn: mostly the catalogue's parts."""
     kinds = np.array([0 if label in parts else 2 if label in STRANGERS else 1 for label in bank.labels])
-    shares = np.array([0.68, 0.29, 0.03])[kinds] / np.bincount(kinds)[kinds]
+    shares = np.array([0.84, 0.13, 0.03])[kinds] / np.bincount(kinds)[kinds]
     return np.asarray(shares / shares.sum())
 
 
 class _OnViews(Task):
     max_gradient_norm = 3.0
+    uses: int
+    """Of each picture, a quarter turn apart, since making one can take longer than learning from it."""
 
     def __init__(
         self, bank: ViewBank, parts: Collection[str], size: int, learning_rate: float, seed: int
@@ -57,7 +64,7 @@ class _OnViews(Task):
         """New pictures, and what is known of each. Whatever has rows and columns is turned with them."""
 
     def batch(self, step: int, rank: int) -> list[Tensor]:
-        stock, place = divmod(step, USES * SPLITS)
+        stock, place = divmod(step, self.uses * SPLITS)
         if stock != self._stock[0]:
             dice = Dice(self.bank.device, self.seed, stock, rank)
             self._stock = stock, self.fresh(SPLITS * self.size, dice)
@@ -73,8 +80,11 @@ class _OnViews(Task):
         return 1.0
 
     def optimiser(self) -> torch.optim.Optimizer:
+        return self.adam(dict(self.named_parameters()))
+
+    def adam(self, parameters: Mapping[str, nn.Parameter]) -> torch.optim.Optimizer:
         groups: dict[tuple[float, float], list[nn.Parameter]] = {}
-        for name, parameter in self.named_parameters():
+        for name, parameter in parameters.items():
             decay = 0.05 if parameter.ndim > 1 and "embed" not in name and "token" not in name else 0.0
             groups.setdefault((self.learning_rate * self.pace(name), decay), []).append(parameter)
         settings = [
@@ -86,6 +96,8 @@ class _OnViews(Task):
 
 class FinderTask(_OnViews):
     """`size` counts scenes in a step."""
+
+    uses = 4
 
     def __init__(
         self,
@@ -115,6 +127,7 @@ class RecogniserTask(_OnViews):
     """A cosine classifier over every label and, last, the bare floor. `size` counts views in a step."""
 
     autocast = True
+    uses = 2
     log_prior: Tensor
 
     def __init__(
@@ -128,16 +141,14 @@ class RecogniserTask(_OnViews):
     ) -> None:
         super().__init__(bank, parts, size, learning_rate, seed)
         self.network = network
-        if bank.device.type == "cuda":
-            for block in self._blocks:
-                block.compile(dynamic=False)
-        elif self._blocks:
+        if bank.device.type == "cpu" and self._blocks:
             for name, parameter in network.backbone.named_parameters():
                 parameter.requires_grad = self._depth(name) < CPU_BLOCKS
         self.shares = np.append(self.shares * 0.97, 0.03)
         self.directions = nn.Parameter(functional.normalize(torch.randn(len(self.shares), EMBEDDING), dim=1))
         # With the shares in the logits, the cosines are free of them, and any prior can be applied later.
         self.register_buffer("log_prior", torch.from_numpy(np.log(self.shares)).float())
+        self._parts = np.flatnonzero([label in parts for label in bank.labels])
 
     @property
     def _blocks(self) -> list[nn.Module]:
@@ -146,13 +157,32 @@ class RecogniserTask(_OnViews):
 
     @torch.no_grad()
     def imprint(self, gallery: Gallery) -> None:
-        """Start each label that the network's gallery knows from its rows there."""
+        """Start each label from its rows in the gallery, and draw parts that have look-alikes more often."""
         for row, label in enumerate([*self.bank.labels, FLOOR]):
-            if (known := gallery.embeddings[np.equal(gallery.labels, label)]).size:
-                self.directions[row] = torch.from_numpy(known.mean(axis=0))
+            self.directions[row] = torch.from_numpy(
+                gallery.embeddings[np.equal(gallery.labels, label)].mean(axis=0)
+            )
+        rows = functional.normalize(self.directions[self._parts], dim=1)
+        weights = (COSINE_SCALE * (rows @ rows.T - 1)).exp().sum(dim=1).sqrt().double().numpy()
+        self.shares[self._parts] *= weights / weights.mean()
+        self.log_prior.copy_(torch.from_numpy(np.log(self.shares)))
 
     def pace(self, name: str) -> float:
-        return LAYER_DECAY ** self._depth(name) if ".backbone." in name else 10.0
+        return LAYER_DECAY ** self._depth(name) if ".backbone." in name else 8.0
+
+    def optimiser(self) -> torch.optim.Optimizer:
+        named = dict(self.named_parameters())
+        matrices = [
+            {"params": [named.pop(name)], "lr": MUON_PACE * self.learning_rate * self.pace(name)}
+            for name, parameter in self.named_parameters()
+            if self._blocks and ".blocks." in name and parameter.ndim == 2
+        ]
+        if not matrices:
+            return self.adam(named)
+        muon = torch.optim.Muon(
+            matrices, weight_decay=0.05, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
+        )
+        return Together(muon, self.adam(named))
 
     def _depth(self, name: str) -> int:
         """How many blocks follow a parameter of the backbone."""
@@ -165,9 +195,17 @@ class RecogniserTask(_OnViews):
         labels = np.where(rows == len(self.bank.labels), BARE_FLOOR, rows)
         return *close_ups(self.bank, labels, self.network.view_px, dice), dice.put(rows, torch.long)
 
+    def batch(self, step: int, rank: int) -> list[Tensor]:
+        views, colours, masks, rows = super().batch(step, rank)
+        if self.network.backbone_name != BACKBONE or step % WHOLE_EVERY == 0:
+            return [views, colours, rows]
+        cover = functional.avg_pool2d(masks, PATCH_PX).flatten(1)
+        worth = cover.sqrt() + 0.15 * torch.rand_like(cover)
+        return [views, colours, rows, worth.topk(round(PATCH_SHARE * worth.shape[1])).indices]
+
     def forward(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
-        views, colours, rows = batch
-        embeddings, colour_logits = self.network(views)
+        views, colours, rows, *patches = batch
+        embeddings, colour_logits = self.network(views, *patches)
         with torch.autocast(views.device.type, enabled=False):
             cosines = embeddings @ functional.normalize(self.directions, dim=1).T
             logits = COSINE_SCALE * cosines + self.log_prior

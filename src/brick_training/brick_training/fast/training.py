@@ -9,13 +9,17 @@ from pydantic import BaseModel, ConfigDict, Field
 from brick_core.catalogue import Catalogue
 from brick_core.errors import InputError
 from brick_perception.bundle import Bundle, read_bundle
+from brick_perception.gallery import Gallery
 from brick_training.datasets.shards import read_manifest
 from brick_training.export.restoring import recogniser_and_gallery, restored_finder, restored_recogniser
+from brick_training.fast.close_ups import FLOOR
+from brick_training.fast.prototypes import ROUGH_PICTURES, embedder, gallery_of
 from brick_training.fast.tasks import FinderTask, RecogniserTask
 from brick_training.loop import Outcome, Plan, Task, train
 from brick_training.networks.finder import build_finder
 from brick_training.networks.recogniser import BACKBONE, VIEW_PX, Recogniser
 from brick_training.photography.bank import ViewBank
+from brick_training.photography.dice import Dice
 from brick_training.photography.studio import PALETTE
 
 Name = Literal["finder", "recogniser"]
@@ -24,7 +28,7 @@ STEPS = {"cpu": 500, "cuda": 6000}
 BATCH = {
     ("finder", "cpu"): 8,
     ("finder", "cuda"): 128,
-    ("recogniser", "cpu"): 32,
+    ("recogniser", "cpu"): 96,
     ("recogniser", "cuda"): 768,
 }
 LEARNING_RATE = {"finder": 2e-3, "recogniser": 2e-4}
@@ -71,6 +75,15 @@ def starting_recogniser(settings: FastSettings, start: Bundle | None, pretrained
         raise InputError(f"--backbone: {error}") from error
 
 
+def _gallery_for(start: Bundle, bank: ViewBank, seed: int) -> Gallery:
+    """The bundle's own, and a rough row for each label that it lacks."""
+    graph, gallery = recogniser_and_gallery(start)
+    embed, dice = embedder(graph), Dice(bank.device, seed)
+    for label in sorted({*bank.labels, FLOOR} - {*gallery.labels}):
+        gallery += gallery_of(embed, start.manifest.view_px, bank, [label], dice, ROUGH_PICTURES)
+    return gallery
+
+
 def train_fast(
     data: Path,
     out: Path,
@@ -95,7 +108,7 @@ def train_fast(
             task = FinderTask(restored_finder(start) if start else build_finder(pretrained=True), *common)
         else:
             task = RecogniserTask(starting_recogniser(settings, start), *common)
-            if start and start.gallery:
-                task.imprint(start.gallery)
+            if start:
+                task.imprint(_gallery_for(start, bank, settings.seed))
         outcome = train(task, plan, out / name, device, FastRun(settings=settings, data=data.resolve()))
     return outcome
