@@ -90,6 +90,14 @@ def test_identify_passes_over_a_hand(detector, paint):
     assert detector.identify(photo).part == "3023b"
 
 
+def test_what_reaches_the_edge_and_is_like_no_part_is_the_rig(detector, paint):
+    wall, plate = ("screw", (200, 100, 437, 200)), ("plate", (60, 350, 80, 40))
+    assert detector.identify(paint(SIZE, wall, plate)).part == "3023b"
+    assert [one.part for one in detector.detect(paint(SIZE, wall, plate))] == ["3023b"]
+    assert detector.identify(paint(SIZE, wall)).box.x > 190, "alone, it is what the photo is of"
+    assert detector.identify(paint(SIZE, ("screw", (200, 100, 300, 200)), plate)).unknown
+
+
 def test_a_part_list_sets_numbers_colours_and_what_is_unknown(bundle, paint, tmp_path):
     (tmp_path / "kit.csv").write_text("Part,Color\n3023,Light Gray\n")
     detector = Detector(bundle, tmp_path / "kit.csv")

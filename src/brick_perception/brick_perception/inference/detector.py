@@ -22,6 +22,8 @@ from brick_perception.inference.sizes import FEWEST_RULERS, Measurement, infer_s
 
 EMPTY = 0.5
 """An object is dropped from this probability of being bare belt or a hand."""
+EDGE_SHARE = 0.01
+"""Of a picture's long side: by so much a box may stop short of the edge that its object runs over."""
 CLEAR_SCORE = 0.9
 MAX_SUBJECTS = 3
 RULER_SCORE = 0.85
@@ -52,17 +54,17 @@ class Detector:
         verdicts = [self.judge(*one, camera, touches_edge(one[0].box, image)) for one in seen]
         if camera is None:
             verdicts = self._with_inferred_scale(seen, verdicts)
-        # What runs out of the picture and is like no part is a rail or a wall of the rig.
-        kept = [v for v in verdicts if (v.strangeness if v.detection.cut_off else v.emptiness) < EMPTY]
+        kept = [verdict for verdict in verdicts if _is_loose(verdict, image)]
         return sorted((verdict.detection for verdict in kept), key=lambda found: -found.score)
 
     def identify(self, image: Pixels) -> Detection:
         """The one part that a picture shows: a clear, large, central one, or else the whole picture."""
+        verdicts = []
         for instance in self._subjects(image):
-            verdict = self.judge(instance, self.recogniser.weigh(image, [instance])[0])
-            if verdict.emptiness < EMPTY:
-                break
-        return verdict.detection
+            verdicts.append(verdict := self.judge(instance, self.recogniser.weigh(image, [instance])[0]))
+            if _is_loose(verdict, image):
+                return verdict.detection
+        return next((each for each in verdicts if each.emptiness < EMPTY), verdict).detection
 
     def _subjects(self, image: Pixels) -> Iterator[Instance]:
         """What the picture may be of, likeliest first. A finer scale is searched only if none is clear."""
@@ -129,8 +131,14 @@ class Detector:
         return verdicts
 
 
-def touches_edge(box: Box, image: Pixels) -> bool:
-    return bool(min(*box[:2], *np.subtract(image.shape[1::-1], np.add(box[:2], box[2:]))) <= 0)
+def touches_edge(box: Box, image: Pixels, slack_px: float = 0) -> bool:
+    return bool(min(*box[:2], *np.subtract(image.shape[1::-1], np.add(box[:2], box[2:]))) <= slack_px)
+
+
+def _is_loose(verdict: Verdict, image: Pixels) -> bool:
+    """What reaches the picture's edge and is like no part is the rig: a rail, or the belt between two."""
+    at_edge = touches_edge(verdict.detection.box, image, EDGE_SHARE * max(image.shape[:2]))
+    return (verdict.strangeness if at_edge else verdict.emptiness) < EMPTY
 
 
 def _camera(image: Pixels, calibration: Calibration | None) -> Camera | None:
