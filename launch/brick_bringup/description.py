@@ -63,7 +63,7 @@ def _node(program: Program, values: Values, respawns: int = 0) -> Node:
         parameters=[*filter(None, [values["params_file"]]), parameters],
         remappings=list(program.remappings.items()),
         arguments=list(program.arguments),
-        additional_env=environment(values["network"]),
+        additional_env=environment(values["network"], program.in_lock_step),
         output="screen",
         on_exit=on_exit,
     )

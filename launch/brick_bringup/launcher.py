@@ -62,8 +62,7 @@ async def _run(commands: list[tuple[Program, list[str]]], values: Values) -> int
     statuses = asyncio.Queue[int]()
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(ending, statuses.put_nowait, 0)
-    variables = os.environ | environment(values["network"])
-    keepers = [asyncio.create_task(_keep(*command, variables, statuses)) for command in commands]
+    keepers = [asyncio.create_task(_keep(*command, values["network"], statuses)) for command in commands]
     status = await statuses.get()
     for keeper in keepers:
         keeper.cancel()
@@ -73,10 +72,8 @@ async def _run(commands: list[tuple[Program, list[str]]], values: Values) -> int
     return status
 
 
-async def _keep(
-    program: Program, words: list[str], variables: dict[str, str], statuses: asyncio.Queue[int]
-) -> None:
-    respawns = 0
+async def _keep(program: Program, words: list[str], network: str, statuses: asyncio.Queue[int]) -> None:
+    variables, respawns = os.environ | environment(network, program.in_lock_step), 0
     while True:
         try:
             process = await asyncio.create_subprocess_exec(*words, env=variables)

@@ -34,6 +34,10 @@ class Program:
     remappings: Mapping[str, str] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()
 
+    @property
+    def in_lock_step(self) -> bool:
+        return self.parameters.get("lock_step") == "true"
+
     def launch_status(self, status: int, respawns: int) -> int | None:
         """The status with which this program's exit ends the launch; None if the launch goes on."""
         if self.role is Role.LEADS:
@@ -49,11 +53,14 @@ def config_file(name: str) -> Path:
     return Path(get_package_share_directory("brick_bringup"), "config", name)
 
 
-def environment(network: str) -> dict[str, str]:
+def environment(network: str, lock_step: bool = False) -> dict[str, str]:
     """What each process gets beyond the launcher's own. A Fast DDS profile that the user has set is kept."""
     variables = ONE_THREAD | {"PYTHONUNBUFFERED": "1"}
     # Left alone, glibc hands each frame's memory back to the kernel, and faults it in again for the next.
     variables |= {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
     if not any(map(os.environ.get, _PROFILE_VARIABLES)):
         variables |= dict.fromkeys(_PROFILE_VARIABLES, str(config_file(f"fastdds-{network}.xml")))
+        if lock_step:
+            # Its topics keep their last messages, in buffers that would each grow to the largest crop yet.
+            variables["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"
     return variables

@@ -28,7 +28,13 @@
       <times>
         <heartbeatPeriod><sec>0</sec><nanosec>100000000</nanosec></heartbeatPeriod>
       </times>
-      <historyMemoryPolicy>PREALLOCATED_WITH_REALLOC</historyMemoryPolicy>
+      <!-- From here on, settings count only with RMW_FASTRTPS_USE_QOS_FROM_XML=1, as in lock-step. -->
+      <historyMemoryPolicy>DYNAMIC</historyMemoryPolicy>
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
     </data_writer>
+    <data_reader profile_name="reader" is_default_profile="true">
+      <historyMemoryPolicy>DYNAMIC</historyMemoryPolicy>
+      <qos><data_sharing><kind>OFF</kind></data_sharing></qos>
+    </data_reader>
   </profiles>
 </dds>
