@@ -10,11 +10,13 @@ from tests.assembly.drawings import BACK, BASE, BELOW, BLUE, FRONT, GREEN, GREY,
 
 from brick_assembly.bricks import Brick, flat
 from brick_assembly.drawing import Ink
+from brick_assembly.generating.booklet import make_booklet
 from brick_assembly.learning import train_proposer
 from brick_assembly.reading.booklet import BookletReader
 from brick_assembly.reading.proposals import Proposals
 from brick_assembly.reading.step import no_proposals, read_pair
 from brick_assembly.scoring import aligned, score
+from brick_perception.images import decode_image
 
 BRIDGE = Brick("3010", YELLOW, (0, 4, 0), 1)
 STEPS = {
@@ -42,6 +44,29 @@ def test_a_step_is_read(also, added, style, propose):
     reading = read_pair(drawing(known), drawing(known + added, **style), known, propose)
     assert reading.explained
     assert set(reading.added) == set(added)
+
+
+# A generated booklet's seed, and the step's number.
+HARD_STEPS = {
+    "first, with more studs than edges": (2_000_098, 1),
+    "first, with its lowest brick half hidden": (2_000_065, 1),
+    "a wrong camera fits the known bricks best": (2_000_080, 9),
+    "dark lines on dark red": (2_000_068, 3),
+    "a seam one stud long": (2_000_021, 10),
+    "a plate from below, which a tile resembles": (2_000_041, 9),
+    "a brick whose side a slope would fit": (2_000_097, 5),
+    "on a symmetric model that was last seen from behind": (2_000_092, 4),
+}
+
+
+@pytest.mark.parametrize(("seed", "number"), HARD_STEPS.values(), ids=HARD_STEPS)
+def test_a_hard_step_is_read(seed, number, propose):
+    booklet = make_booklet(seed)
+    last, panel = booklet.panels[max(number - 2, 0)], booklet.panels[number - 1]
+    before, after = (decode_image(booklet.picture(each)) for each in (last, panel))
+    reading = read_pair(before, after, panel.bricks[: -len(panel.added)], propose)
+    assert reading.explained
+    assert set(reading.added) == set(panel.added)
 
 
 @pytest.mark.parametrize("half", ["network", "compare"])

@@ -81,6 +81,13 @@ def splits(brick: Brick) -> Iterator[tuple[Brick, Brick]]:
             )
 
 
+def fillings(bricks: Sequence[Brick]) -> Iterator[Brick]:
+    """Each part that just fills the box around these, in the first one's colour."""
+    low, high = bounds(bricks)
+    (x, y, z), size = low.tolist(), tuple((high - low).tolist())
+    return (Brick(s.part, bricks[0].colour, (x, y, z), s.turn) for s in all_shapes() if s.size == size)
+
+
 def lengthenings(brick: Brick) -> Iterator[Brick]:
     """The next longer of its kind, at each of its four ends."""
     size = brick.shape.size

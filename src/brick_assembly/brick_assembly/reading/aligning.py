@@ -17,6 +17,8 @@ DOUBTS = np.array([0.03, 0.03, 0.2, 10, 10, 2.5e-4, 80, 80])
 """How far each field may be expected to move."""
 REACHES_PX = (7.0, 5.0, 3.5, 2.5, 2.0)
 """How far from an edge its line is sought, in each round."""
+SHORT_REACHES_PX = (4.0, 3.5, 2.5, 2.0)
+"""For a camera that is already close."""
 SURE_REACH_PX = 4.0
 POINTS = 400
 ACROSS = np.linspace(-1, 1, 13)

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 from brick_assembly.camera import Camera
 from brick_assembly.reading.figures import Figure
 
-GUESSES = 3
+GUESSES = 4
 SAME_DIRECTION_RAD = 0.12
+REPEAT = (0.01, 0.01, 0.05)
+"""Guesses that end this close in yaw, pitch and spread are one."""
+LOW_PITCH_RAD, LOW_ODDS = math.radians(14), 0.7
 NUDGE = 1e-3
 LONGEST = 70
 """Only so many lines are used; the short ones are mostly pieces of studs."""
@@ -63,9 +66,13 @@ def directions(figure: Figure) -> Iterator[Camera]:
             rows, errors = np.r_[slopes, [(0, 0, 3)]], np.r_[here[nearest] * weights, 3 * guess[2]]
             guess = guess - np.linalg.lstsq(rows, errors, rcond=None)[0].clip(-0.1, 0.1)
         guesses.append(guess.clip(grid.min(axis=0) - 0.1, grid.max(axis=0) + 0.1))
-    for index in np.argsort(-supports(np.array(guesses), 0.01 + 0.6 / lengths)):
-        yaw_rad, pitch_rad, spread = guesses[index].tolist()
-        yield Camera(yaw_rad, pitch_rad, spread=spread / size, axis_u=width / 2, axis_v=height / 2)
+    found = np.array(guesses)
+    # The rims of studs are many short, level lines, which pass for an axis in a view from the side.
+    likelihoods = supports(found, 0.01 + 0.6 / lengths) * np.where(found[:, 1] < LOW_PITCH_RAD, LOW_ODDS, 1)
+    found = found[np.argsort(-likelihoods)]
+    for index, (yaw_rad, pitch_rad, spread) in enumerate(found.tolist()):
+        if not (np.abs(found[:index] - found[index]) < REPEAT).all(axis=1).any():
+            yield Camera(yaw_rad, pitch_rad, spread=spread / size, axis_u=width / 2, axis_v=height / 2)
 
 
 def views(direction: Camera) -> list[Camera]:

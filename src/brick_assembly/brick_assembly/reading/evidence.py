@@ -15,6 +15,9 @@ LINE_LEVELS = 12.0
 """The contrast, above noise and ripples, at which a pixel is surely on a line."""
 MOST_NOISE_LEVELS = 6.0
 PAPER_LEVELS = 14.0
+LEGIBILITY = (38, 55), (0.2, 1.0)
+"""Grey levels of a surface, and how surely a dark line shows on each."""
+PALE_LINE_LEVELS, PALE_REACH_PX = 50, 21
 
 
 class Evidence:
@@ -32,6 +35,11 @@ class Evidence:
         lines = ((contrast - floor) / LINE_LEVELS).clip(0, 1).astype(np.float32)
         self.flat: Floats = 1 - lines
         """1 away from any line, and 0 on one or beside it."""
+        grey = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+        pale_lines = cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((5, 5), np.uint8)) > PALE_LINE_LEVELS
+        near_pale = cv2.dilate(pale_lines.view(np.uint8), np.ones((PALE_REACH_PX,) * 2, np.uint8))
+        self.legible: Floats = np.maximum(np.interp(grey, *LEGIBILITY), near_pale).astype(np.float32)
+        """How surely a line would show here. JPEG keeps little of a dark line on a colour as dark."""
         self.line = np.asarray(cv2.erode(lines, SQUARE), np.float32)
         """1 on a line itself."""
         self.ridge = np.asarray(cv2.GaussianBlur(contrast / (contrast + 30), (0, 0), 1), np.float32)

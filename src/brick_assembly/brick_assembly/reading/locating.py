@@ -34,10 +34,8 @@ def locate(evidence: Evidence, known: Sequence[Brick], last: Camera | None) -> l
     scenes: list[Scene] = []
     for direction in directions(evidence.figure):
         landmarks = Landmarks(evidence, direction)
-        # The drawing cannot tell the sides of a symmetric model apart, so it is taken not to have turned.
-        possible = [
-            view for view in views(direction) if (view.quadrant - (last or direction).quadrant) % 4 < sides
-        ]
+        # The drawing cannot tell the sides of a symmetric model apart, so it is seen from the front.
+        possible = [view for view in views(direction) if view.quadrant < sides]
         possible.sort(key=lambda view: not _same_side(view, last or direction))
         sketches = (Sketch(landmarks, known, view, shading(view.pitch_rad < 0)) for view in possible)
         likeliest = next(sketches)
@@ -50,7 +48,7 @@ def locate(evidence: Evidence, known: Sequence[Brick], last: Camera | None) -> l
             for each in (likeliest, *sketches)
             for place in each.by_corners() + each.by_colours(each.scales())
         ]
-        if last:
+        if last and last.quadrant < sides:
             view = replace(last, axis_u=direction.axis_u, axis_v=direction.axis_v)
             rough += Sketch(landmarks, known, view, shading(view.pitch_rad < 0)).by_colours(
                 [last.about(known).scale]

@@ -77,7 +77,7 @@ class Reviser:
     def _retry(self, reading: Reading, step: ReadStep, brick: Brick) -> Reading | None:
         scene, known = reading.scene, reading.search.known
         others = [other for other in known if other != brick]
-        search = Search(scene, others, scene.canvas(others), reading.search.masks, Rounds(RETRIAL_ROUNDS))
+        search = Search(scene, others, scene.canvas(others), Rounds(RETRIAL_ROUNDS), reading.search.masks)
         grown = [search.grow(start) for start in _starts(reading, others, step.lookalikes.get(brick, []))]
         gains = {
             chosen: (reading.loss + search.price(brick) - search.loss(chosen)) / scene.camera.scale**2
@@ -97,7 +97,10 @@ class Reviser:
         step.added = [other for other in step.added if other != brick] + instead
         step.lookalikes.pop(brick, None)
         revised = Scene(scene.evidence, scene.camera, others + instead)
-        return Reading(Search(revised, others + instead, revised.known, search.masks), chosen - set(instead))
+        return Reading(
+            Search(revised, others + instead, revised.known, Rounds(RETRIAL_ROUNDS), search.masks),
+            chosen - set(instead),
+        )
 
     def _rule_out(self, reading: Reading) -> None:
         """Drop the lookalikes that this drawing, or the bricks that it adds, tell apart."""

@@ -133,7 +133,8 @@ class Scene:
         )
         misfit = np.where(slots > 0, misfit + evidence.outside[span], evidence.not_paper[span])
         unforeseen = evidence.line[span] * (1 - cv2.dilate(outlines, SQUARE))
-        return np.asarray(evidence.flat[span] * np.maximum(misfit, outlines) + unforeseen, np.float32)
+        misfit = np.maximum(misfit, outlines * evidence.legible[span])
+        return np.asarray(evidence.flat[span] * misfit + unforeseen, np.float32)
 
 
 _INNER = np.s_[RIM_PX:-RIM_PX, RIM_PX:-RIM_PX]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brick_assembly.bricks import Brick, boxes, collisions, pieces
-from brick_assembly.placements import legal_placements, lengthenings, splits
+from brick_assembly.placements import fillings, legal_placements, lengthenings, splits
 from brick_assembly.reading.evidence import SQUARE
 from brick_assembly.reading.scene import Canvas, Scene, Trial
 from brick_assembly.reading.shortlist import Shortlist
@@ -20,15 +20,19 @@ Added = frozenset[Brick]
 
 MAX_ADDED = 12
 KEPT_CANVASES = 20
-ROUNDS_EACH = 50
-"""The most that one search may take."""
 # Prices are areas of disagreement, in LDU squared.
 BRICK_PRICE, CELL_PRICE, TILE_PRICE = 5.0, 0.5, 0.2
 LARGE_SCALE = 2.6
 ALIKE = 3.0
 """Two placements whose gains are this close look the same."""
+CLOSE, RIVALS_EACH = 20.0, 4
+"""A choice whose loss is within `CLOSE` of the best is its rival."""
 LEAST_OVERLAP = 0.5
 RESTARTS = 2
+MOST_NOISE = 0.2
+"""The largest share of a brick that faults may cover and still be put down to noise."""
+MASKED_ROUNDS = 8
+"""Proposals help a search to begin, and later only repeat themselves."""
 CAUTION = 0.5
 """A brick with flaws may be wrong, or only hidden by one that is yet to be found, so it waits."""
 OTHER_CAUTIONS = (0.0, 5.0)
@@ -38,7 +42,9 @@ OTHER_CAUTIONS = (0.0, 5.0)
 class Rounds:
     """Rankings of all legal placements that a step's searches may still make, which bounds its time."""
 
-    left: int = 100
+    left: int
+    kept: int = 0
+    """So many are not for the present search, but for those after it."""
 
 
 class Search:
@@ -47,20 +53,27 @@ class Search:
         scene: Scene,
         known: Sequence[Brick],
         canvas: Canvas,
+        rounds: Rounds,
         masks: Sequence[NDArray[np.uint8]] = (),
-        rounds: Rounds | None = None,
     ) -> None:
         """`canvas` shows the known bricks, and `masks` are the network's proposals."""
         self.scene, self.known, self.masks = scene, list(known), masks
         self._shortlist, self._pieces = Shortlist(scene), max(pieces(known), 1)
-        self._bare, self.rounds = canvas, rounds or Rounds()
+        self._bare, self.rounds = canvas, rounds
         self._canvases: OrderedDict[Added, Canvas] = OrderedDict()
         self._losses: dict[Added, float] = {}
         self._rankings: dict[tuple[Added, bool], list[Trial]] = {}
 
-    def grow(self, added: Added = frozenset(), caution: float = CAUTION, *, loose: bool = False) -> Added:
+    def grow(
+        self,
+        added: Added = frozenset(),
+        caution: float = CAUTION,
+        *,
+        loose: bool = False,
+        most: int = MAX_ADDED,
+    ) -> Added:
         """Add the best brick until none gains. `caution` is the weight of its flaws against its gain."""
-        while len(added) < MAX_ADDED and (ranking := self._ranking(added, loose)):
+        while len(added) < most and (ranking := self._ranking(added, loose)):
             added |= {max(ranking, key=lambda trial: self._worth(trial) - caution * trial.flaws).brick}
         return added
 
@@ -110,15 +123,24 @@ class Search:
         """Other placements that would explain the drawing as well as this one of `added` does."""
         rest = added - {brick}
         least = self.canvas(rest).total - self.canvas(added).total - ALIKE * self.scene.camera.scale**2
-        longer = (
-            each for each in lengthenings(brick) if not collisions([*self.known, *rest, each])[-1].any()
-        )
+        longer = (each for each in lengthenings(brick) if self._is_free(rest, each))
         trials = [
             *self._rankings.get((rest, False), ()),
             *(self.scene.attempt(self.canvas(rest), each) for each in longer),
         ]
         others = dict.fromkeys(trial.brick for trial in trials if trial.gain >= least)
         return [other for other in others if other != brick and self._holds(rest | {other})]
+
+    def rivals(self, added: Added) -> list[Added]:
+        """Choices that differ by one brick or one seam and explain the drawing about as well, best first."""
+        near = list(self._edits(added))
+        for rest in (added - {brick} for brick in sorted(added)):
+            near += [rest | {trial.brick} for trial in self._rankings.get((rest, False), ())[:RIVALS_EACH]]
+        most = self.loss(added) + CLOSE * self.scene.camera.scale**2
+        close = (
+            one for one in dict.fromkeys([*near, *self._losses]) if one != added and self.loss(one) < most
+        )
+        return sorted(filter(self._holds, close), key=self.loss)
 
     def price(self, brick: Brick) -> float:
         """Where the drawing leaves a choice, fewer and smaller bricks win."""
@@ -140,12 +162,12 @@ class Search:
         """Placements that gain more than their price, best first."""
         if (added, loose) not in self._rankings:
             canvas, model = self.canvas(added), [*self.known, *added]
-            if len(self._rankings) >= ROUNDS_EACH or not self.rounds.left or not canvas.faults.any():
+            if self.rounds.left <= self.rounds.kept or not canvas.faults.any():
                 return []
             self.rounds.left -= 1
             legal = legal_placements(model, loose=loose)
             bricks = self._shortlist.by_comparing(canvas, legal)
-            for mask in self.masks:
+            for mask in self.masks if len(self._rankings) < MASKED_ROUNDS else ():
                 if np.count_nonzero(mask & canvas.faults) > 0.05 * np.count_nonzero(mask):
                     bricks += [brick for _, brick in self._shortlist.by_mask(canvas, legal, mask)]
             trials = (self.scene.attempt(canvas, brick) for brick in dict.fromkeys(bricks))
@@ -153,13 +175,26 @@ class Search:
             self._rankings[added, loose] = sorted(gainful, key=self._worth, reverse=True)
         return self._rankings[added, loose]
 
-    def _variations(self, added: Added) -> Iterator[Added]:
+    def _edits(self, added: Added) -> Iterator[Added]:
+        """What needs no ranking: a brick left out or split, and one or two exchanged for another as large."""
         for brick in sorted(added):
             rest = added - {brick}
             yield rest
+            yield from (rest | set(halves) for halves in splits(brick))
+        for out in (*combinations(sorted(added), 1), *combinations(sorted(added), 2)):
+            rest = added - set(out)
+            if out[0].colour == out[-1].colour:
+                yield from (rest | {whole} for whole in fillings(out) if self._is_free(rest, whole))
+
+    def _is_free(self, added: Added, brick: Brick) -> bool:
+        return not collisions([*self.known, *added, brick])[-1].any()
+
+    def _variations(self, added: Added) -> Iterator[Added]:
+        yield from self._edits(added)
+        for brick in sorted(added):
+            rest = added - {brick}
             worth = self.loss(rest) - self.loss(added)
             yield from (rest | {trial.brick} for trial in self._ranking(rest) if self._worth(trial) > worth)
-            yield from (rest | set(halves) for halves in splits(brick))
         yield self.grow(added)
         pairs = [pair for pair in combinations(sorted(added), 2) if _touching(*pair)]
         for pair in combinations(sorted(added), 2):
@@ -180,21 +215,17 @@ class Search:
                 yield self.grow(rest | {trial.brick})
 
     def _suspects(self, added: Added) -> tuple[Brick, ...]:
-        """Those with faults on or beside them, worst first."""
+        """Those with more faults on or beside them than noise leaves on the known bricks, worst first."""
         canvas = self.canvas(added)
         near = cv2.dilate(canvas.faults, SQUARE, iterations=2) > 0
-        counts = {
-            brick: np.count_nonzero(
-                near & (self.canvas(added - {brick}).raster.nearness != canvas.raster.nearness)
-            )
-            for brick in sorted(added)
-        }
-        return tuple(
-            sorted(
-                (brick for brick in counts if counts[brick] > canvas.speck_px),
-                key=lambda brick: -counts[brick],
-            )
-        )
+        old = (canvas.raster.labels > 0) & (canvas.raster.nearness == self._bare.raster.nearness)
+        noise = np.count_nonzero(near & old) / max(np.count_nonzero(old), 1)
+        counts = {}
+        for brick in sorted(added):
+            own = self.canvas(added - {brick}).raster.nearness != canvas.raster.nearness
+            counts[brick] = np.count_nonzero(near & own) - min(noise, MOST_NOISE) * np.count_nonzero(own)
+        ranked = sorted(counts, key=lambda brick: -counts[brick])
+        return tuple(brick for brick in ranked if counts[brick] > canvas.speck_px)
 
 
 def _touching(first: Brick, second: Brick) -> bool:
