@@ -1,7 +1,7 @@
 """Trains the network that proposes new bricks, starting from the sorter's finder."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ import torch
 from numpy.typing import NDArray
 from onnx import numpy_helper
 from torch import Tensor
-from torchvision.ops import masks_to_boxes
 
 from brick_assembly.generating.booklet import make_booklet
 from brick_assembly.raster import rasterise
@@ -27,16 +26,16 @@ from brick_perception.bundle import read_bundle
 from brick_perception.images import decode_image
 from brick_training.export.graphs import finder_graph
 from brick_training.export.restoring import restored_finder
+from brick_training.fast.finder_losses import finder_losses
+from brick_training.fast.scenes import Scenes
 from brick_training.loop import Plan, Task, train
 
 FIRST_SEED = 1_000_000
 """Training draws its booklets from here on."""
 CROP_PX = 160
 BATCH = 6
-LEAST_MASK_PX = 30
-PROPOSALS = 60
-
-Batch = tuple[list[Tensor], list[dict[str, Tensor]]]
+ANCHORS, REGIONS = 300, 60
+"""That the exported network weighs. A step adds a handful of bricks, where a table holds hundreds."""
 
 
 class Example(NamedTuple):
@@ -64,13 +63,7 @@ class ProposerTask(Task):
     def __init__(self, shown: list[Example]) -> None:
         super().__init__()
         self.examples = shown
-        self.network = network = restored_finder(read_bundle(None)).to(memory_format=torch.channels_last)
-        # A step adds a handful of bricks, where a table holds hundreds.
-        network.rpn._pre_nms_top_n = {"training": 150, "testing": 300}
-        network.rpn._post_nms_top_n["testing"] = PROPOSALS
-        network.rpn.score_thresh = 0.0
-        network.rpn.fg_bg_sampler.batch_size_per_image = 64
-        network.roi_heads.fg_bg_sampler.batch_size_per_image = 24
+        self.network = restored_finder(read_bundle(None)).to(memory_format=torch.channels_last)
 
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.parameters(), 1e-3, weight_decay=0.02, fused=True)
@@ -78,17 +71,16 @@ class ProposerTask(Task):
     def schedule(self, progress: float) -> float:
         return min(0.05 + progress / 0.04, math.cos(math.pi / 2 * progress) ** 2)
 
-    def batch(self, step: int, rank: int) -> Batch:
+    def batch(self, step: int, rank: int) -> Scenes:
         rng = np.random.default_rng([step, rank])
         crops = [_crop(self.examples[index], rng) for index in rng.integers(len(self.examples), size=BATCH)]
-        return [image for image, _ in crops], [target for _, target in crops]
+        return Scenes(*map(torch.stack, zip(*crops, strict=True)))
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
-        losses: dict[str, Tensor] = self.network(*batch)
-        return losses
+    def forward(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
+        return finder_losses(self.network, Scenes(*batch))
 
 
-def _crop(example: Example, rng: np.random.Generator) -> tuple[Tensor, dict[str, Tensor]]:
+def _crop(example: Example, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
     """Around the new bricks, perhaps mirrored, with the colour channels in any order."""
     picture = padded(example.picture, CROP_PX, CROP_PX)
     added = padded(example.added[..., None], CROP_PX, CROP_PX).reshape(picture.shape[:2])
@@ -99,11 +91,8 @@ def _crop(example: Example, rng: np.random.Generator) -> tuple[Tensor, dict[str,
     picture, added = (
         layer[top : top + CROP_PX, left : left + CROP_PX][:, ::way] for layer in (picture, added)
     )
-    masks = torch.from_numpy(added == np.arange(1, example.added.max() + 1)[:, None, None])
-    masks = masks[masks.sum(dim=(1, 2)) >= LEAST_MASK_PX]
-    boxes = masks_to_boxes(masks) + torch.tensor([0, 0, 1, 1])
-    target = {"boxes": boxes, "labels": torch.ones(len(masks), dtype=torch.long), "masks": masks.byte()}
-    return torch.from_numpy(picture[..., rng.permutation(3)]).permute(2, 0, 1) / 255, target
+    image = torch.from_numpy(picture[..., rng.permutation(3)]).permute(2, 0, 1) / 255
+    return image, torch.from_numpy(added.astype(np.int8) - 1)
 
 
 def train_proposer(out: Path, booklets: int, steps: int) -> Path:
@@ -111,6 +100,9 @@ def train_proposer(out: Path, booklets: int, steps: int) -> Path:
     seeds = progress(range(FIRST_SEED, FIRST_SEED + booklets), "Drawing")
     task = ProposerTask([example for seed in seeds for example in examples(seed)])
     train(task, Plan(steps=steps), out, torch.device("cpu"))
+    # torchvision takes these only when a network is built, and has no setters.
+    task.network.rpn._pre_nms_top_n["testing"], task.network.rpn._post_nms_top_n["testing"] = ANCHORS, REGIONS
+    task.network.rpn.score_thresh = 0.0
     traced = padded(task.examples[0].picture, CROP_PX, CROP_PX)[:CROP_PX, :CROP_PX].copy()
     with atomic_file(out / SHIPPED_NETWORK.name) as path:
         path.write_bytes(_halved(finder_graph(task.network, torch.from_numpy(traced))))
