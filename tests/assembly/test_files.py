@@ -101,8 +101,9 @@ def test_bad_json_is_named(change, message, tmp_path):
         read_state(tmp_path / "state.json")
 
 
-def test_json_as_people_type_it(tmp_path):
-    typed = entry(BRICK, 0) | {"bricktype": 3001, "colour": "red", "orientation": [0, -180, 0]}
+@pytest.mark.parametrize(("part", "colour"), [(3001, "red"), (3001.0, 4.0)])
+def test_json_as_people_type_it(part, colour, tmp_path):
+    typed = entry(BRICK, 0) | {"bricktype": part, "colour": colour, "orientation": [0, -180, 0]}
     (tmp_path / "state.json").write_text(json.dumps({"brick0": typed}))
     assert read_state(tmp_path / "state.json") == [BRICK]
 

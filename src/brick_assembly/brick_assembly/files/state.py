@@ -25,6 +25,12 @@ class _Entry(Section):
     position: tuple[Coordinate, Coordinate, Coordinate]
     orientation: tuple[int, int, int]
 
+    @field_validator("bricktype", "colour", mode="before")
+    @classmethod
+    def _without_point(cls, value: object) -> object:
+        """A table that was saved as JSON may give 4 as 4.0."""
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+
     @field_validator("orientation")
     @classmethod
     def _upright(cls, degrees: tuple[int, int, int]) -> tuple[int, int, int]:
