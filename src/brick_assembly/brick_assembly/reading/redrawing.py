@@ -135,14 +135,14 @@ def _blurred(grey: cv2.typing.MatLike) -> Floats:
 
 def _registered(grey: Floats, redrawn: Floats) -> Floats:
     """The drawing, stretched and moved by the fraction of a pixel that lays it on the redrawing."""
-    slopes = np.stack(np.gradient(redrawn)[::-1], axis=2)
+    slopes = np.stack([np.gradient(redrawn, axis=axis) for axis in (1, 0)], axis=2)
     rows, columns = np.nonzero(np.abs(slopes[..., 0]) + np.abs(slopes[..., 1]) > 2 * NOISE_LEVELS)
     places = np.column_stack([columns, rows, np.ones(len(rows))])
     terms = (slopes[rows, columns, :, None] * places[:, None]).reshape(-1, 6)
     warp, moved = np.eye(2, 3), grey
     for _ in range(2):
         errors = (redrawn - _blurred(moved))[rows, columns]
-        warp += np.linalg.solve(terms.T @ terms + np.eye(6), terms.T @ errors).reshape(2, 3)
+        warp += np.linalg.solve(terms.T @ terms + np.eye(6), terms.T @ errors).reshape(2, 3).astype(float)
         flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
         moved = np.asarray(
             cv2.warpAffine(grey, warp, grey.shape[::-1], None, flags, cv2.BORDER_REPLICATE), np.float32

@@ -219,7 +219,7 @@ class Search:
         canvas = self.canvas(added)
         near = cv2.dilate(canvas.faults, SQUARE, iterations=2) > 0
         old = (canvas.raster.labels > 0) & (canvas.raster.nearness == self._bare.raster.nearness)
-        noise = np.count_nonzero(near & old) / max(np.count_nonzero(old), 1)
+        noise = np.count_nonzero(near & old) / max(int(np.count_nonzero(old)), 1)
         counts = {}
         for brick in sorted(added):
             own = self.canvas(added - {brick}).raster.nearness != canvas.raster.nearness
