@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from brick_core.catalogue import shipped_catalogue
 from brick_perception.bundle import read_bundle
 from brick_training.export.restoring import restored_finder
 from brick_training.fast import tasks
@@ -54,7 +55,7 @@ def test_scenes_with_no_part_teach_only_that_nothing_is_there(finder, made):
 
 
 def test_pictures_used_again_are_turned_with_their_labels_and_repeat_on_resuming(bank, finder):
-    task, resumed = (tasks.FinderTask(finder, bank, PARTS, 2, 1e-3, 0) for _ in range(2))
+    task, resumed = (tasks.FinderTask(finder, bank, shipped_catalogue(), 2, 1e-3, 0) for _ in range(2))
     batches = [task.batch(step, 0) for step in range(13)]
     for first, turned in zip(batches[1], batches[4], strict=True):
         assert torch.equal(first.rot90(1, (-2, -1)), turned)

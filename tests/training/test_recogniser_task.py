@@ -7,6 +7,7 @@ import pytest
 import torch
 from torch.nn import functional
 
+from brick_core.catalogue import shipped_catalogue
 from brick_perception.bundle import read_bundle
 from brick_perception.gallery import Gallery
 from brick_training.export.restoring import restored_recogniser
@@ -27,7 +28,12 @@ def task():
     rng = np.random.default_rng(0)
     views = [(number, render_views(load_mesh(number), 4, rng)) for number in PARTS]
     return RecogniserTask(
-        restored_recogniser(read_bundle()), ViewBank(views, torch.device("cpu")), PARTS, 4, 1e-4, 0
+        restored_recogniser(read_bundle()),
+        ViewBank(views, torch.device("cpu")),
+        shipped_catalogue(),
+        4,
+        1e-4,
+        0,
     )
 
 

@@ -64,6 +64,7 @@ class Part(BaseModel):
     bricklink: str = Field("", description="That shop's number, where it is known to be another.")
     rebrickable: str = Field("", description="Likewise.")
     usual_colours: tuple[int, ...] = Field((), description="LDraw codes, for a part made in few colours.")
+    commonness: float = Field(1.0, gt=0, le=1, description="Its prior, where no part list names it.")
     size_mm: tuple[Millimetres, Millimetres, Millimetres] | None = Field(None, description="Studs up.")
     poses: tuple[Rest, ...] = Field((), description="Likeliest first.")
 

@@ -17,6 +17,7 @@ class Expected(NamedTuple):
     """Under the number that the user gave."""
     colours: frozenset[int]
     """LDraw codes; empty for any colour."""
+    prior: float = 1.0
 
 
 def listed_items(name_or_file: str | Path, catalogue: Catalogue) -> tuple[Item, ...]:
@@ -40,8 +41,12 @@ def select(name_or_file: str | Path, catalogue: Catalogue) -> tuple[Expected, ..
     rows: dict[str, list[Item]] = {}
     for item in items:
         rows.setdefault(catalogue.get(item.number).number, []).append(item)
+    parts = [catalogue.get(number).called(own[0].number) for number, own in rows.items()]
+    # A part that a list names is there, however rare it is elsewhere.
+    named_set = str(name_or_file).lower() in NAMED_SETS
     return tuple(
-        Expected(catalogue.get(number).called(own[0].number), _colours(own)) for number, own in rows.items()
+        Expected(part, _colours(own), part.commonness if named_set else 1.0)
+        for part, own in zip(parts, rows.values(), strict=True)
     )
 
 

@@ -9,7 +9,7 @@ from brick_core.documents import Section
 
 
 class Tuning(Section):
-    """Priors are relative to an expected part's, which is 1."""
+    """Priors are relative to a common, expected part's, which is 1."""
 
     find_score: float = Field(0.5, ge=0, le=1, description="The finder's score from which an object counts.")
     temperature: float = Field(0.033, ge=0.001, le=10, description="Cosines are divided by this.")

@@ -77,10 +77,9 @@ def check_label(label: str) -> None:
 
 def _with_label(catalogue: Catalogue, label: str) -> Catalogue:
     check_label(label)
-    if known := catalogue.find(label):
-        return Catalogue(
-            parts=tuple(part.called(label) if part is known else part for part in catalogue.parts)
-        )
-    if shipped := shipped_catalogue().find(label):
-        return catalogue.with_parts([shipped.called(label)])
-    return catalogue.with_parts([Part(number=label, name=label, category=label)])
+    known = catalogue.find(label)
+    part = known or shipped_catalogue().find(label) or Part(number=label, name=label, category=label)
+    # What has been photographed on a line is no rarity there.
+    taught = part.called(label).model_copy(update={"commonness": 1.0})
+    parts = tuple(taught if each is known else each for each in catalogue.parts)
+    return Catalogue(parts=parts).with_parts([taught])

@@ -108,6 +108,19 @@ def test_a_part_list_sets_numbers_colours_and_what_is_unknown(bundle, paint, tmp
     assert (brick.part, brick.unknown) == ("3023", True)
 
 
+def test_a_look_alike_loses_for_being_rare_unless_it_is_listed_or_taught(bundle, paint, tmp_path):
+    parts = [
+        part.model_copy(update={"commonness": 0.1}) if part.number == "3001" else part
+        for part in bundle.catalogue.parts
+    ]
+    rare = replace(bundle, catalogue=Catalogue(parts=tuple(parts)))
+    (tmp_path / "kit.txt").write_text("3001 3023")
+    taught = teach(rare, [("3001", paint(SIZE, ("novelty", (200, 200, 200, 99))))])
+    photo = paint(SIZE, ("brick or plate", (200, 200, 200, 99)))
+    detectors = Detector(rare), Detector(rare, tmp_path / "kit.txt"), Detector(taught)
+    assert [detector.identify(photo).part for detector in detectors] == ["3023b", "3001", "3001"]
+
+
 def test_a_paper_bundle_names_by_its_finders_classes(bundle, paint):
     manifest = Manifest(kind="paper", finder_px=320, classes=(("3001", 4), ("3023", 1)))
     paper = Bundle(manifest, Catalogue(parts=bundle.catalogue.parts[:2]), b"finder")

@@ -47,10 +47,13 @@ class Judge:
         strangers = [
             tuning.stranger_prior if name.startswith(STRANGER) else tuning.distractor_prior for name in labels
         ]
-        self._priors = np.where(
-            [part is not None for part in parts], tuning.unexpected_prior, [*strangers, 1.0]
+        self._priors = np.array(
+            [
+                tuning.unexpected_prior * part.commonness if part else prior
+                for part, prior in zip(parts, [*strangers, 1.0], strict=True)
+            ]
         )
-        self._priors[self._places] = 1.0
+        self._priors[self._places] = [entry.prior for entry in expected]
         listed = [entry.colours for entry in expected]
         self._all_colours = frozenset().union(*listed) if all(listed) else frozenset()
         self._stand_ins = {code: self._nearest(code) for code in set().union(*listed)}

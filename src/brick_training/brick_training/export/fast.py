@@ -1,6 +1,5 @@
 """From a run of the preset `fast` to a bundle."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -31,8 +30,8 @@ from brick_training.photography.dice import Dice
 from brick_training.photography.studio import PALETTE
 
 
-def exported_finder(network: MaskRCNN, bank: ViewBank, parts: Collection[str], dice: Dice) -> bytes:
-    pictures = scenes(bank, label_shares(bank, parts), 8, 256, dice).images
+def exported_finder(network: MaskRCNN, bank: ViewBank, catalogue: Catalogue, dice: Dice) -> bytes:
+    pictures = scenes(bank, label_shares(bank, catalogue), 8, 256, dice).images
     return checked_finder(network.cpu(), list(pixels_of(pictures)))
 
 
@@ -60,7 +59,7 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
     if start is None or "finder" in trained:
         network = build_finder(pretrained=False)
         _load(network, folder / "finder")
-        finder = exported_finder(network, bank, {part.number for part in catalogue.parts}, dice)
+        finder = exported_finder(network, bank, catalogue, dice)
     else:
         finder = start.finder
     if start and "recogniser" not in trained:

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models.detection import MaskRCNN
 
+from brick_core.catalogue import Catalogue
 from brick_perception.gallery import Gallery
 from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, close_ups
 from brick_training.fast.finder_losses import finder_losses
@@ -39,10 +40,12 @@ SPLITS = 3
 """Steps' worth of pictures made at once."""
 
 
-def label_shares(bank: ViewBank, parts: Collection[str]) -> Floats:
-    """How often each of the bank's labels is drawn: mostly the catalogue's parts."""
+def label_shares(bank: ViewBank, catalogue: Catalogue) -> Floats:
+    """How often each of the bank's labels is drawn: mostly the catalogue's parts, and its common ones."""
+    parts = {part.number: part.commonness**0.5 for part in catalogue.parts}
     kinds = np.array([0 if label in parts else 2 if label in STRANGERS else 1 for label in bank.labels])
-    shares = np.array([0.84, 0.13, 0.03])[kinds] / np.bincount(kinds)[kinds]
+    weights = np.array([parts.get(label, 1.0) for label in bank.labels])
+    shares = np.array([0.84, 0.13, 0.03])[kinds] * weights / np.bincount(kinds, weights)[kinds]
     return np.asarray(shares / shares.sum())
 
 
@@ -52,11 +55,11 @@ class _OnViews(Task):
     """Of each picture, a quarter turn apart, since making one can take longer than learning from it."""
 
     def __init__(
-        self, bank: ViewBank, parts: Collection[str], size: int, learning_rate: float, seed: int
+        self, bank: ViewBank, catalogue: Catalogue, size: int, learning_rate: float, seed: int
     ) -> None:
         super().__init__()
         self.bank, self.size, self.learning_rate, self.seed = bank, size, learning_rate, seed
-        self.shares = label_shares(bank, parts)
+        self.shares = label_shares(bank, catalogue)
         self._stock: tuple[int, Sequence[Tensor]] = (-1, ())
 
     @abstractmethod
@@ -103,12 +106,12 @@ class FinderTask(_OnViews):
         self,
         network: MaskRCNN,
         bank: ViewBank,
-        parts: Collection[str],
+        catalogue: Catalogue,
         size: int,
         learning_rate: float,
         seed: int,
     ) -> None:
-        super().__init__(bank, parts, size, learning_rate, seed)
+        super().__init__(bank, catalogue, size, learning_rate, seed)
         self.network = network
         self.autocast = bank.device.type == "cuda"
 
@@ -134,12 +137,12 @@ class RecogniserTask(_OnViews):
         self,
         network: Recogniser,
         bank: ViewBank,
-        parts: Collection[str],
+        catalogue: Catalogue,
         size: int,
         learning_rate: float,
         seed: int,
     ) -> None:
-        super().__init__(bank, parts, size, learning_rate, seed)
+        super().__init__(bank, catalogue, size, learning_rate, seed)
         self.network = network
         if bank.device.type == "cpu" and self._blocks:
             for name, parameter in network.backbone.named_parameters():
@@ -147,8 +150,8 @@ class RecogniserTask(_OnViews):
         self.shares = np.append(self.shares * 0.97, 0.03)
         self.directions = nn.Parameter(functional.normalize(torch.randn(len(self.shares), EMBEDDING), dim=1))
         # With the shares in the logits, the cosines are free of them, and any prior can be applied later.
-        self.register_buffer("log_prior", torch.from_numpy(np.log(self.shares)).float())
-        self._parts = np.flatnonzero([label in parts for label in bank.labels])
+        self.register_buffer("log_prior", torch.from_numpy(np.log(self.shares)).float(), persistent=False)
+        self._parts = np.flatnonzero(np.isin(bank.labels, [part.number for part in catalogue.parts]))
 
     @property
     def _blocks(self) -> list[nn.Module]:
@@ -164,7 +167,7 @@ class RecogniserTask(_OnViews):
             )
         rows = functional.normalize(self.directions[self._parts], dim=1)
         weights = (COSINE_SCALE * (rows @ rows.T - 1)).exp().sum(dim=1).sqrt().double().numpy()
-        self.shares[self._parts] *= weights / weights.mean()
+        self.shares[self._parts] *= weights / np.average(weights, weights=self.shares[self._parts])
         self.log_prior.copy_(torch.from_numpy(np.log(self.shares)))
 
     def pace(self, name: str) -> float:

@@ -93,7 +93,6 @@ def train_fast(
     minutes: float | None,
 ) -> Outcome:
     start, bank = settings.starting_bundle(), ViewBank.read(data, device)
-    parts = {part.number for part in catalogue_of(data).parts}
     plan = Plan(steps=steps or (None if minutes else STEPS[device.type]), minutes=minutes, seed=settings.seed)
     if settings.weights not in ("shipped", "pretrained"):
         settings = settings.model_copy(update={"weights": str(Path(settings.weights).resolve())})
@@ -102,7 +101,7 @@ def train_fast(
         torch.manual_seed(settings.seed)
         size = settings.batch or BATCH[name, device.type]
         usual = LEARNING_RATE[name] * (size / BATCH[name, "cuda"]) ** 0.5 * (TRAINED_START if start else 1)
-        common = (bank, parts, size, settings.learning_rate or usual, settings.seed)
+        common = (bank, catalogue_of(data), size, settings.learning_rate or usual, settings.seed)
         task: Task
         if name == "finder":
             task = FinderTask(restored_finder(start) if start else build_finder(pretrained=True), *common)

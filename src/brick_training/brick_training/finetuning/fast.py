@@ -41,8 +41,7 @@ def tune_fast(job: Job) -> Bundle:
     bundle, settings = job.bundle, job.settings
     targets = heads.Targets.of(job.categories, bundle)
     bank = ViewBank.read(settings.synthetic or _render(job), job.device)
-    parts = {part.number for part in bundle.catalogue.parts}
-    shares = label_shares(bank, parts)
+    shares = label_shares(bank, bundle.catalogue)
 
     def draw(rng: np.random.Generator) -> Mixture:
         rendered = scenes(bank, shares, WINDOWS, 160, Dice(job.device, int(rng.integers(2**32))))
@@ -67,7 +66,7 @@ def tune_fast(job: Job) -> Bundle:
         "heads", heads.HeadTuning(recogniser, bundle, photos, targets, renders, settings.seed), heads.STEPS
     )
 
-    graph = exported_finder(finder, bank, parts, dice)
+    graph = exported_finder(finder, bank, bundle.catalogue, dice)
     return replace(bundle, finder=graph, recogniser=exported_recogniser(recogniser, bank, dice))
 
 

@@ -16,6 +16,7 @@ from brick_training.ldraw.mesh import GRID_MM, Mesh
 PART_LIST = Path(__file__).parent / "data" / "parts.txt"
 SHIPPED_MESHES = Path(__file__).parent / "data" / "meshes.npz"
 SHOPS = ("bricklink", "rebrickable")
+FEW_COLOURS, MANY_COLOURS = 15, 70
 
 
 def load_mesh(number: str, library: Library | None = None) -> Mesh:
@@ -50,6 +51,11 @@ def rebuild_shipped(library: Library) -> Catalogue:
     return catalogue
 
 
+def _commonness(colour_count: int) -> float:
+    """The parts that sets use most are made in the most colours."""
+    return round((min(max(colour_count, FEW_COLOURS), MANY_COLOURS) / MANY_COLOURS) ** 2, 2)
+
+
 def _listed_parts(library: Library) -> tuple[Part, ...]:
     former = defaultdict(set)
     for number in library.numbers:
@@ -62,6 +68,7 @@ def _listed_parts(library: Library) -> tuple[Part, ...]:
             category, _, entries = line.partition(": ")
             sections[category] += entries.split()
     at_shops = {shop: dict(entry.split("=") for entry in sections.pop(shop)) for shop in SHOPS}
+    colour_counts = dict(entry.split("=") for entry in sections.pop("colour-counts"))
     rows = [(name, *entry.partition("@")[::2]) for name, entries in sections.items() for entry in entries]
     claimed = {number for _, numbers, _ in rows for number in numbers.split("=")}
     parts = []
@@ -79,6 +86,7 @@ def _listed_parts(library: Library) -> tuple[Part, ...]:
             "category": category,
             "aliases": tuple(sorted((found | set(listed)) - {part.number})),
             "usual_colours": tuple(int(code) for code in colours.split(",") if code),
+            "commonness": _commonness(int(colour_counts.get(part.number, MANY_COLOURS))),
         }
         parts.append(part.model_copy(update=update | renamed))
     return tuple(parts)
