@@ -10,7 +10,8 @@ ISOLATED := . tools/env.sh && tools/isolated
 # The suites share the cores, so threads would only spin. Keeping freed memory saves faulting it in again.
 FRUGAL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
 PYTEST := env $(FRUGAL) python -m pytest --durations=5
-# These run nodes or a browser in real time, so every other suite gives way to them.
+# These run nodes or a browser in real time, so every other suite gives way to them. DDS takes no set time
+# to introduce two processes, so one that fails is run once more, and is listed as RERUN.
 LIVE_TESTS := tests/system tests/sorter/dashboard
 LONGEST_TEST := tests/training/test_paper_route.py
 SUITES := test-live test-paper test-training test-rest
@@ -30,7 +31,7 @@ test: .venv/all.done .venv/ros.done
 	$(MAKE) --jobs --keep-going --output-sync --no-print-directory lint $(SUITES)
 
 test-live: .venv/all.done build
-	$(ISOLATED) $(PYTEST) $(LIVE_TESTS)
+	$(ISOLATED) $(PYTEST) --reruns=1 -rfER $(LIVE_TESTS)
 
 test-paper: build blender
 	$(ISOLATED) nice $(PYTEST) $(LONGEST_TEST)

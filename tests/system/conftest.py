@@ -19,6 +19,13 @@ from brick_sorter.sim.settings import SimSettings
 from brick_sorter.sim.source import SimSource
 
 SMALL_FRAME = (640, 360)
+_DOMAINS = itertools.cycle(range(1, 77))
+
+
+@pytest.fixture(autouse=True)
+def own_domain(monkeypatch):
+    """Fast DDS numbers its ports by domain, and a killed node leaves its shared-memory ports behind."""
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(next(_DOMAINS)))
 
 
 @pytest.fixture
