@@ -25,6 +25,7 @@ EMPTY = 0.5
 EDGE_SHARE = 0.01
 """Of a picture's long side: by so much a box may stop short of the edge that its object runs over."""
 CLEAR_SCORE = 0.9
+LIKELY_SCORE = 0.5
 MAX_SUBJECTS = 3
 RULER_SCORE = 0.85
 SLANT_LEAN = 0.7
@@ -54,17 +55,33 @@ class Detector:
         verdicts = [self.judge(*one, camera, touches_edge(one[0].box, image)) for one in seen]
         if camera is None:
             verdicts = self._with_inferred_scale(seen, verdicts)
-        kept = [verdict for verdict in verdicts if _is_loose(verdict, image)]
+        # What reaches the picture's edge and is like no part is a rail or a wall of the rig.
+        kept = [
+            v
+            for v in verdicts
+            if (v.strangeness if _at_edge(v.detection.box, image) else v.emptiness) < EMPTY
+        ]
         return sorted((verdict.detection for verdict in kept), key=lambda found: -found.score)
 
     def identify(self, image: Pixels) -> Detection:
         """The one part that a picture shows: a clear, large, central one, or else the whole picture."""
-        verdicts = []
+
+        def named(instance: Instance) -> Verdict:
+            return self.judge(instance, self.recogniser.weigh(image, [instance])[0])
+
+        rivals: list[tuple[float, Detection]] = []
         for instance in self._subjects(image):
-            verdicts.append(verdict := self.judge(instance, self.recogniser.weigh(image, [instance])[0]))
-            if _is_loose(verdict, image):
-                return verdict.detection
-        return next((each for each in verdicts if each.emptiness < EMPTY), verdict).detection
+            if (verdict := named(instance)).emptiness >= EMPTY:
+                continue
+            found, at_edge = verdict.detection, _at_edge(instance.box, image)
+            # What reaches the edge and has no likely name may be the belt between two walls.
+            if not rivals and (found.score >= LIKELY_SCORE or not at_edge):
+                return found
+            plainness = instance.score**4 * instance.area**0.25 * (0.5 if at_edge else 1)
+            rivals.append(((found.score + 0.1) * plainness, found))
+        if rivals:
+            return max(rivals, key=lambda rival: rival[0])[1]
+        return named(Instance(Box(0, 0, *image.shape[1::-1]), 0.0)).detection
 
     def _subjects(self, image: Pixels) -> Iterator[Instance]:
         """What the picture may be of, likeliest first. A finer scale is searched only if none is clear."""
@@ -84,7 +101,6 @@ class Detector:
         yield from (
             one for one in sorted(found, key=prominence, reverse=True)[:MAX_SUBJECTS] if one not in tried
         )
-        yield Instance(Box(0, 0, width, height), 0.0)
 
     def judge(
         self,
@@ -135,10 +151,8 @@ def touches_edge(box: Box, image: Pixels, slack_px: float = 0) -> bool:
     return bool(min(*box[:2], *np.subtract(image.shape[1::-1], np.add(box[:2], box[2:]))) <= slack_px)
 
 
-def _is_loose(verdict: Verdict, image: Pixels) -> bool:
-    """What reaches the picture's edge and is like no part is the rig: a rail, or the belt between two."""
-    at_edge = touches_edge(verdict.detection.box, image, EDGE_SHARE * max(image.shape[:2]))
-    return (verdict.strangeness if at_edge else verdict.emptiness) < EMPTY
+def _at_edge(box: Box, image: Pixels) -> bool:
+    return touches_edge(box, image, EDGE_SHARE * max(image.shape[:2]))
 
 
 def _camera(image: Pixels, calibration: Calibration | None) -> Camera | None:
