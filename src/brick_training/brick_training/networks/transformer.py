@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from torch import Tensor, cat
+from torch import Tensor, cat, unflatten
 
 Attend = Callable[[Tensor, Tensor, Tensor, int], Tensor]
 """From queries, keys and values, each [N, tokens, width], and the number of heads."""
@@ -11,7 +11,7 @@ Attend = Callable[[Tensor, Tensor, Tensor, int], Tensor]
 
 def attention(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
     """For so few tokens on a CPU, plain products are several times as fast as torch's fused kernel."""
-    query, key, value = (each.unflatten(2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
+    query, key, value = (unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
     weights = (query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)).softmax(dim=-1)
     return (weights @ value).transpose(1, 2).flatten(2)
 
