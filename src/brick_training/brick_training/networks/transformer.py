@@ -12,7 +12,7 @@ Attend = Callable[[Tensor, Tensor, Tensor, int], Tensor]
 def attention(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
     """For so few tokens on a CPU, plain products are several times as fast as torch's fused kernel."""
     query, key, value = (unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
-    weights = (query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)).softmax(dim=-1)
+    weights: Tensor = (query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)).softmax(dim=-1)
     return (weights @ value).transpose(1, 2).flatten(2)
 
 
