@@ -25,7 +25,7 @@ class Verdict(NamedTuple):
     emptiness: float
     """The probability that this is bare belt or a hand."""
     strangeness: float
-    """The probability that this is no part of the catalogue."""
+    """The probability that this is no LEGO part."""
     misfit: bool = False
     """It was measured, and has none of the part's outlines."""
 
@@ -42,7 +42,7 @@ class Judge:
         places = {label: place for place, label in enumerate(labels)}
         self._places = np.array([places[catalogue.get(entry.part.number).number] for entry in expected])
         self._empty = [places[label] for label in NO_OBJECT if label in places]
-        self._strange = [place for place, part in enumerate(parts) if part is None]
+        self._strange = [*(place for place, label in enumerate(labels) if label.startswith(STRANGER)), -1]
         self._categories = np.unique([entry.part.category for entry in expected], return_inverse=True)[1]
         strangers = [
             tuning.stranger_prior if name.startswith(STRANGER) else tuning.distractor_prior for name in labels
