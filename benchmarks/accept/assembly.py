@@ -21,8 +21,8 @@ from brick_assembly.scoring import aligned, score
 from brick_core.terminal import print_table
 from brick_perception.images import decode_image
 
-FIRST_SEED = 3_000_000
-"""Training draws from 1,000,000 on, and the reader was tuned on seeds below 1,000 and from 2,000,000 on."""
+FIRST_SEED = 4_000_000
+"""Training draws from 1,000,000 on, and the reader was tuned on seeds below 1,000 and from 2 to 4 million."""
 LARGE_BRICKS = 300
 
 

@@ -18,6 +18,7 @@ PAPER_LEVELS = 14.0
 LEGIBILITY = (38, 55), (0.2, 1.0)
 """Grey levels of a surface, and how surely a dark line shows on each."""
 PALE_LINE_LEVELS, PALE_REACH_PX = 50, 21
+LARGEST_SCALE, REDUCED_SCALE = 2.8, 2.0
 
 
 class Evidence:
@@ -56,6 +57,11 @@ class Evidence:
         self.tints: Floats = ((used[:, None] >> (0, 6, 12) & 63) * 4 + 1.5).astype(np.float32)
         """[T,3] RGB."""
         self.tint: NDArray[np.int32] = numbers[codes]
+
+    def reduced(self, scale: float) -> tuple["Evidence", float]:
+        """The drawing to search, given its pixels to an LDU, and its zoom. Most are searched as they are."""
+        zoom = REDUCED_SCALE / scale
+        return (Evidence(self.figure.reduced(zoom)), zoom) if scale > LARGEST_SCALE else (self, 1)
 
     def index(self, u: NDArray[np.floating], v: NDArray[np.floating]) -> NDArray[np.int32]:
         return pixel_index(self.tint.shape, u, v)

@@ -59,6 +59,16 @@ def locate(evidence: Evidence, known: Sequence[Brick], last: Camera | None) -> l
     return sorted((scene for scene in scenes if scene.fit), key=lambda scene: -scene.fit)
 
 
+def reduced(scenes: Sequence[Scene], known: Sequence[Brick]) -> Sequence[Scene]:
+    """Scenes of one drawing, best first, with no more pixels than a search needs."""
+    if not scenes:
+        return scenes
+    evidence, zoom = scenes[0].evidence.reduced(scenes[0].camera.scale)
+    if zoom == 1:
+        return scenes
+    return [Scene(evidence, scene.camera.cropped(0, 0, zoom), known) for scene in scenes]
+
+
 def _aligned(
     evidence: Evidence, known: Sequence[Brick], rough: Sequence[Located], found: Sequence[Scene]
 ) -> list[Scene]:

@@ -14,7 +14,7 @@ from brick_assembly.placements import first_placements
 from brick_assembly.reading.aligning import align
 from brick_assembly.reading.directions import directions, views
 from brick_assembly.reading.evidence import SQUARE, Evidence
-from brick_assembly.reading.probes import SCALE, probes
+from brick_assembly.reading.probes import probes
 from brick_assembly.reading.scene import Scene
 from brick_assembly.shapes import FACING_X, FACING_Z, Floats, all_shapes
 
@@ -27,7 +27,6 @@ ROOM = 1.2
 LIKELIEST, OTHER_SCALES = 3, 2
 """So many of the best guesses are tried, and then so many that differ from all before in scale."""
 SAME_SCALE = 0.05
-LARGEST_SCALE = 3.2
 
 
 def openings(evidence: Evidence) -> Iterator[tuple[Scene, Brick]]:
@@ -35,8 +34,7 @@ def openings(evidence: Evidence) -> Iterator[tuple[Scene, Brick]]:
     likeliest, *others = directions(evidence.figure)
     guesses = _guesses(evidence, likeliest)
     # One brick fixes a camera too loosely for a large drawing's lines to be met within a pixel or two.
-    zoom = SCALE / guesses[0][0].scale if guesses[0][0].scale > LARGEST_SCALE else 1
-    reduced = Evidence(evidence.figure.reduced(zoom)) if zoom < 1 else evidence
+    reduced, zoom = evidence.reduced(guesses[0][0].scale)
     scales = np.log([camera.scale for camera, _ in guesses])
     at_new_scales = [
         guesses[index]

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, takewhile
 
 import cv2
 import numpy as np
@@ -20,6 +20,7 @@ Added = frozenset[Brick]
 
 MAX_ADDED = 12
 KEPT_CANVASES = 20
+MOST_PAINTINGS = 400
 # Prices are areas of disagreement, in LDU squared.
 BRICK_PRICE, CELL_PRICE, TILE_PRICE = 5.0, 0.5, 0.2
 LARGE_SCALE = 2.6
@@ -45,6 +46,8 @@ class Rounds:
     left: int
     kept: int = 0
     """So many are not for the present search, but for those after it."""
+    paintings: int = MOST_PAINTINGS
+    """Bricks that may still be painted in the hope of an improvement, most of which need no ranking."""
 
 
 class Search:
@@ -97,11 +100,12 @@ class Search:
 
     def improve(self, best: Added) -> Added:
         """Take some bricks out and try others, for as long as that helps."""
-        while (
-            better := next((one for one in self._variations(best) if self._beats(one, best)), None)
-        ) is not None:
+        while True:
+            affordable = takewhile(lambda _: self.rounds.paintings > 0, self._variations(best))
+            better = next((one for one in affordable if self._beats(one, best)), None)
+            if better is None:
+                return best
             best = better
-        return best
 
     def canvas(self, added: Added) -> Canvas:
         if not added:
@@ -109,6 +113,7 @@ class Search:
         if added not in self._canvases:
             last = next((brick for brick in sorted(added) if added - {brick} in self._canvases), max(added))
             self._canvases[added] = self.scene.paint(self.canvas(added - {last}), last)
+            self.rounds.paintings -= 1
         self._canvases.move_to_end(added)
         if len(self._canvases) > KEPT_CANVASES:
             self._canvases.popitem(last=False)

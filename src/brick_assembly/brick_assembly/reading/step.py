@@ -15,7 +15,7 @@ from brick_assembly.camera import Camera
 from brick_assembly.reading.aligning import SHORT_REACHES_PX, align
 from brick_assembly.reading.evidence import Evidence
 from brick_assembly.reading.figures import find_figures
-from brick_assembly.reading.locating import locate
+from brick_assembly.reading.locating import locate, reduced
 from brick_assembly.reading.opening import LIKELIEST, lowest_bricks, openings
 from brick_assembly.reading.redrawing import settled
 from brick_assembly.reading.scene import Canvas, Scene
@@ -30,7 +30,7 @@ RIVAL = 0.75
 OUTSIDER = 0.3
 """While nothing explains the drawing, so is one that fits this well."""
 MOST_CAMERAS, MOST_FINISHED = 5, 2
-ROUNDS, FIRST_ROUNDS = 70, 90
+ROUNDS, FIRST_ROUNDS = 45, 75
 LOWEST_TRIED = 10
 PLAIN_BRICKS = 3
 """A first step that so few bricks explain cleanly needs no other camera."""
@@ -129,7 +129,8 @@ def read_step(
 
     groups: Iterable[Iterable[Reading]]
     if known:
-        groups = (map(draft, scenes) for scenes in _rivals_then_outsiders(locate(evidence, known, last)))
+        rivals = _rivals_then_outsiders(locate(evidence, known, last))
+        groups = (map(draft, reduced(scenes, known)) for scenes in rivals)
     elif compare:
         groups = _first_drafts(evidence, rounds)
     else:
