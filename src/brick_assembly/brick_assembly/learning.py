@@ -29,13 +29,14 @@ from brick_training.export.restoring import restored_finder
 from brick_training.fast.finder_losses import finder_losses
 from brick_training.fast.scenes import Scenes
 from brick_training.loop import Plan, Task, train
+from brick_training.networks.finder import Proposing
 
 FIRST_SEED = 1_000_000
 """Training draws its booklets from here on."""
 CROP_PX = 160
 BATCH = 6
-ANCHORS, REGIONS = 300, 60
-"""That the exported network weighs. A step adds a handful of bricks, where a table holds hundreds."""
+PROPOSING = Proposing(anchors=300, regions=60, score=0.0)
+"""A step adds a handful of bricks, where a table holds hundreds."""
 
 
 class Example(NamedTuple):
@@ -63,7 +64,7 @@ class ProposerTask(Task):
     def __init__(self, shown: list[Example]) -> None:
         super().__init__()
         self.examples = shown
-        self.network = restored_finder(read_bundle(None)).to(memory_format=torch.channels_last)
+        self.network = restored_finder(read_bundle(None), PROPOSING).to(memory_format=torch.channels_last)
 
     def optimiser(self) -> torch.optim.Optimizer:
         return torch.optim.AdamW(self.parameters(), 1e-3, weight_decay=0.02, fused=True)
@@ -100,9 +101,6 @@ def train_proposer(out: Path, booklets: int, steps: int) -> Path:
     seeds = progress(range(FIRST_SEED, FIRST_SEED + booklets), "Drawing")
     task = ProposerTask([example for seed in seeds for example in examples(seed)])
     train(task, Plan(steps=steps), out, torch.device("cpu"))
-    # torchvision takes these only when a network is built, and has no setters.
-    task.network.rpn._pre_nms_top_n["testing"], task.network.rpn._post_nms_top_n["testing"] = ANCHORS, REGIONS
-    task.network.rpn.score_thresh = 0.0
     traced = padded(task.examples[0].picture, CROP_PX, CROP_PX)[:CROP_PX, :CROP_PX].copy()
     with atomic_file(out / SHIPPED_NETWORK.name) as path:
         path.write_bytes(_halved(finder_graph(task.network, torch.from_numpy(traced))))

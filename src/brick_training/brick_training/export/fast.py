@@ -18,7 +18,7 @@ from brick_perception.gallery import STRANGER
 from brick_perception.manifest import Manifest, Tuning
 from brick_training.evaluation.agreement import checked_finder, checked_recogniser
 from brick_training.fast.close_ups import FLOOR, close_ups
-from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, gallery_of, pixels_of
+from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, pixels_of, row_of
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
 from brick_training.fast.training import NETWORKS, FastRun, catalogue_of, starting_recogniser
@@ -72,7 +72,7 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
     embed = (lambda views: recogniser(views)[0]) if device.type == "cuda" else embedder(graph)
     labels = [*bank.labels, FLOOR]
     galleries = [
-        gallery_of(embed, recogniser.view_px, bank, [label], dice, _pictures_of(label, catalogue))
+        row_of(embed, recogniser.view_px, bank, label, dice, _pictures_of(label, catalogue))
         for label in progress(labels, "Filling the gallery", len(labels))
     ]
     manifest = Manifest(

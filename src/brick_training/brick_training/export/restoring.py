@@ -6,7 +6,7 @@ from brick_core.errors import InputError
 from brick_perception.bundle import Bundle
 from brick_perception.gallery import Gallery
 from brick_training.export.graphs import backbone_of, load_weights
-from brick_training.networks.finder import build_finder
+from brick_training.networks.finder import CROWDED, Proposing, build_finder
 from brick_training.networks.recogniser import Recogniser
 
 
@@ -16,8 +16,8 @@ def recogniser_and_gallery(bundle: Bundle) -> tuple[bytes, Gallery]:
     return bundle.recogniser, bundle.gallery
 
 
-def restored_finder(bundle: Bundle) -> MaskRCNN:
-    network = build_finder(pretrained=False)
+def restored_finder(bundle: Bundle, proposing: Proposing = CROWDED) -> MaskRCNN:
+    network = build_finder(pretrained=False, proposing=proposing)
     load_weights(network, bundle.finder)
     return network
 

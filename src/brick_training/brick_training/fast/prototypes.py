@@ -1,6 +1,6 @@
 """A label's row in the gallery: the mean embedding of fresh pictures of its views."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -33,10 +33,9 @@ def embedder(graph: bytes) -> Embed:
 
 
 @torch.no_grad()
-def gallery_of(
-    embed: Embed, view_px: int, bank: ViewBank, labels: Sequence[str], dice: Dice, pictures: int = PICTURES
+def row_of(
+    embed: Embed, view_px: int, bank: ViewBank, label: str, dice: Dice, pictures: int = PICTURES
 ) -> Gallery:
-    places = np.array([BARE_FLOOR if label == FLOOR else bank.labels.index(label) for label in labels])
-    rows = dice.rng.permutation(len(labels) * pictures) // pictures
-    embeddings = embed(close_ups(bank, places[rows], view_px, dice).views).cpu().numpy()
-    return Gallery.of([embeddings[rows == row].mean(axis=0) for row in range(len(labels))], labels)
+    places = np.full(pictures, BARE_FLOOR if label == FLOOR else bank.labels.index(label))
+    embeddings = embed(close_ups(bank, places, view_px, dice).views)
+    return Gallery.of(embeddings.mean(dim=0, keepdim=True).cpu().numpy(), [label])

@@ -64,7 +64,7 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
 
     tight = dice.chance(0.35, count)
     filling = size * rng.uniform(0.3, 1.0, count) / long_side[:, 0] / half_width_mm[:, 0]
-    px_per_mm = np.where(tight, filling, dice.log_uniform(0.5, 3.5, count))
+    px_per_mm = np.where(tight, filling, dice.log_uniform(0.5, 5, count))
     half_width = (half_width_mm * px_per_mm[:, None]).clip(4.5, 1.15 * size / long_side)
     outlines = outlines * half_width[..., None, None]
     room = (size / px_per_mm / 32) ** 2

@@ -1,7 +1,7 @@
 """A small class-agnostic torchvision Mask R-CNN."""
 
 from collections import OrderedDict
-from typing import Any
+from typing import Any, NamedTuple
 
 import timm
 from torch import Tensor, nn
@@ -37,14 +37,25 @@ def _without_finest(_: nn.Module, arguments: tuple[Any, ...]) -> tuple[Any, ...]
     return images, {stride: features[stride] for stride in STRIDES[1:]}, *rest
 
 
-def build_finder(pretrained: bool) -> MaskRCNN:
+class Proposing(NamedTuple):
+    """In use, so many anchors of each level are weighed, and so many regions kept that reach the score."""
+
+    anchors: int
+    regions: int
+    score: float
+
+
+CROWDED = Proposing(2000, 1000, 0.3)
+
+
+def build_finder(pretrained: bool, proposing: Proposing = CROWDED) -> MaskRCNN:
     """Takes RGB from 0 to 1, with sides that are multiples of 32, and never resizes it."""
     model = MaskRCNN(
         _Pyramid(pretrained),
         rpn_anchor_generator=AnchorGenerator(ANCHORS_PX, (ASPECTS,) * len(ANCHORS_PX)),
         rpn_post_nms_top_n_train=1000,
-        rpn_pre_nms_top_n_test=2000,
-        rpn_post_nms_top_n_test=1000,
+        rpn_pre_nms_top_n_test=proposing.anchors,
+        rpn_post_nms_top_n_test=proposing.regions,
         rpn_fg_iou_thresh=0.55,
         box_roi_pool=MultiScaleRoIAlign([STRIDES[0]], 7, 2),
         box_head=TwoMLPHead(CHANNELS * 7 * 7, 256),
@@ -56,7 +67,7 @@ def build_finder(pretrained: bool) -> MaskRCNN:
         mask_roi_pool=MultiScaleRoIAlign([STRIDES[0]], 14, 2),
         mask_head=MaskRCNNHeads(CHANNELS, (CHANNELS,) * 4, 1),
         mask_predictor=MaskRCNNPredictor(CHANNELS, 32, 2),
-        rpn_score_thresh=0.3,
+        rpn_score_thresh=proposing.score,
     )
     model.transform.resize = lambda image, target=None: (image, target)
     model.rpn.register_forward_pre_hook(_without_finest)

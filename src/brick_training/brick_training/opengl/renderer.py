@@ -12,12 +12,15 @@ from brick_core.catalogue import Catalogue
 from brick_training.datasets.shards import Renderer
 from brick_training.datasets.writer import Instance, write_shard
 from brick_training.ldraw import Mesh, resting_poses
+from brick_training.ldraw.cores import cored
 from brick_training.opengl.rasteriser import Rasteriser, Views
 from brick_training.opengl.strangers import STRANGERS, stranger
 
 LABELS, PIXELS, FACTS = "labels.json", "layers.npy", "views.npy"
 LABELS_PER_SHARD = 4
 VIEWS_PER_SPECIMEN = 8
+MOULDS = 4
+"""A part's views are shared among so many: the mesh as it is, and others with hollows."""
 POSE_EVENING = 0.6
 """The power on each resting pose's probability, so that rare poses are learned too."""
 
@@ -32,7 +35,16 @@ def render_views(mesh: Mesh, count: int, rng: np.random.Generator) -> Views:
     shares = probabilities**POSE_EVENING
     # Evenly spaced draws give each pose its share even of a few views.
     chosen = np.searchsorted(np.cumsum(shares) / shares.sum(), (np.arange(count) + rng.random()) / count)
-    return _rasteriser().render(mesh, rotations[chosen], rng)
+    moulds = [mesh, *(cored(mesh, rng) for _ in range(MOULDS - 1))]
+    if all(mould is mesh for mould in moulds):
+        del moulds[1:]
+    groups = [
+        _rasteriser().render(mould, rotations[chosen[index :: len(moulds)]], rng)
+        for index, mould in enumerate(moulds[:count])
+    ]
+    return Views(
+        np.concatenate([one.pixels for one in groups]), np.concatenate([one.facts for one in groups])
+    )
 
 
 class OpenGL(Renderer):

@@ -130,6 +130,19 @@ def floor_colours(count: int, dice: Dice) -> NDArray[np.float64]:
     return np.asarray(level[:, None] * tint / tint.max(axis=1, keepdims=True))
 
 
+def _beyond_window(count: int, size: int, dice: Dice) -> Tensor:
+    """How far each pixel is outside a belt or tray that nearly fills the picture; negative within it."""
+    rng, turn = dice.rng, dice.rng.normal(0, 0.05, count)
+    rows = np.stack([np.ones(count), -turn, turn, np.ones(count)], axis=1).reshape(count, 2, 2)
+    warps = np.concatenate([rows, rng.normal(0, 0.12, (count, 2, 1))], axis=2)
+    places = grid(dice.put(warps), size).permute(0, 3, 1, 2)
+    # A wide lens bows the walls, and a slanted one makes them meet.
+    across = places.flip(1)
+    bow, taper = rng.uniform(-0.05, 0.25, count), rng.normal(0, 0.1, (count, 2))
+    reach = places.abs() * (1 + across**2 * dice.each(bow) + across * dice.each(taper))
+    return (reach - dice.each(rng.uniform(0.55, 1.2, (count, 2)))).amax(dim=1, keepdim=True)
+
+
 def floors(colours: NDArray[np.float64], cluttered: NDArray[np.bool_], size: int, dice: Dice) -> Tensor:
     count = len(colours)
     grain, clouds, surroundings, glare, machinery = patterns(count, size, dice)
@@ -141,5 +154,10 @@ def floors(colours: NDArray[np.float64], cluttered: NDArray[np.bool_], size: int
     beyond = floor_colours(count, dice) * dice.rng.choice([0.03, 0.3, 1], (count, 1))
     built = machinery * dice.each(dice.chance(0.6, count))
     other = dice.each(beyond) * torch.exp(0.3 * grain.transpose(2, 3) + 0.5 * clouds + built)
-    floor = torch.lerp(floor, other, (surroundings * dice.each(1.3 * cluttered)).clamp(max=1))
+    walled = cluttered & dice.chance(0.4, count)
+    outside = _beyond_window(count, size, dice)
+    walls = torch.sigmoid(outside * dice.each(dice.log_uniform(25, 250, count))) * dice.each(walled)
+    floor = floor * (1 - torch.sigmoid(8 * outside + 1) * dice.each(walled * dice.rng.uniform(0, 0.8, count)))
+    shown = np.where(walled, dice.chance(0.4, count), cluttered)
+    floor = torch.lerp(floor, other, (surroundings * dice.each(1.3 * shown) + walls).clamp(max=1))
     return floor + glare.clamp(min=0) * dice.each(dice.chance(0.25, count) * dice.rng.uniform(0, 0.6, count))

@@ -55,7 +55,7 @@ def shade(
     cover = layers[:, 3:4]
     plain = layers / cover.clamp(min=0.1)
     walls, sky, ground = plain[:, 2:3], plain[:, 4:5], plain[:, 5:6]
-    grain, clouds, print_, dust, _ = patterns(count, size, dice)
+    grain, clouds, _, dust, print_ = patterns(count, size, dice)
 
     across = plain[:, :2] * 2 - 1
     across = across + torch.cat([clouds, clouds.transpose(2, 3)], dim=1) * each(rng.uniform(0, 0.04, count))
@@ -72,8 +72,12 @@ def shade(
     facing = _dot(normal, ray)
     mirror = ray - 2 * facing * normal
 
-    printed = (print_ > 0.3) * (-normal[:, 2:] > 0.6) * (clouds > 0) * each(dice.chance(0.06, count))
-    albedo = torch.lerp(each(materials.albedo), each(rng.random((count, 3)) ** 3), printed)
+    # A print has two inks, and keeps to one side of the part, where little hides the sky.
+    side = _unit(each(rng.normal(0, 0.4, (count, 3)) - [0, 0, 1]))
+    printed = (_dot(normal, side) > 0.8) * (sky + ground > 0.75) * each(dice.chance(0.1, count))
+    albedo = each(materials.albedo)
+    for sign in (1, -1):
+        albedo = torch.lerp(albedo, each(rng.random((count, 3)) ** 3), printed * (sign * print_ > 0.5))
     albedo = albedo * (1 + grain * each(dice.log_uniform(0.003, 0.06, count)))
     albedo = (albedo + dust.clamp(0, 1) * each(dice.chance(0.3, count) * rng.uniform(0, 0.08, count))).clamp(
         0, 0.95
