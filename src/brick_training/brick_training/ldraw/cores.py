@@ -57,11 +57,14 @@ def _drilled(triangles: Floats, centre: Floats, radius_mm: float) -> Floats:
     rim = centre + radius_mm * np.column_stack([np.cos(turns), np.sin(turns), 0 * turns])
     ahead, rise = np.roll(rim, -1, axis=0), (0, 0, DEPTH_MM)
     outwards = (rim + ahead) / 2 - centre
-    kept, removed, mouth = [], [], []
+    kept: list[Floats] = []
+    mouth: list[Floats] = []
+    removed = []
     for index in _facing_down_at(triangles, centre[2]):
         if (triangles[index] @ outwards.T > (rim * outwards).sum(axis=1)).all(axis=0).any():
             continue
-        rest, pieces = triangles[index], []
+        rest = triangles[index]
+        pieces: list[Floats] = []
         for point, way in zip(rim, outwards, strict=True):
             pieces += _fan(_clipped(rest, (rest - point) @ way))
             rest = _clipped(rest, (point - rest) @ way)
