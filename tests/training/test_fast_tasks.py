@@ -3,12 +3,15 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from torchvision.ops import roi_align
 
 from brick_core.catalogue import shipped_catalogue
 from brick_perception.bundle import read_bundle
 from brick_training.export.restoring import restored_finder
 from brick_training.fast import tasks
-from brick_training.fast.finder_losses import finder_losses
+from brick_training.fast.finder_losses import finder_losses, pooled
 from brick_training.fast.scenes import Scenes, scenes
 from brick_training.ldraw import load_mesh
 from brick_training.opengl.renderer import render_views
@@ -61,3 +64,14 @@ def test_pictures_used_again_are_turned_with_their_labels_and_repeat_on_resuming
         assert torch.equal(first.rot90(1, (-2, -1)), turned)
     assert len({batch[0].numpy().tobytes() for batch in batches}) == 13
     assert all(map(torch.equal, resumed.batch(5, 0), batches[5]))
+
+
+@settings(max_examples=20, derandomize=True, deadline=None)
+@given(st.integers(0, 2**16), st.sampled_from([7, 14]))
+def test_pooling_in_training_is_what_the_exported_finder_does(seed, side):
+    draws = torch.Generator().manual_seed(seed)
+    features = torch.randn(2, 3, 16, 16, generator=draws)
+    boxes = torch.randint(65, (2, 5, 2, 2), generator=draws).sort(dim=2).values.flatten(2).float()
+    boxes[..., :2].clamp_(max=60)
+    expected = roi_align(features, list(boxes), side, spatial_scale=0.25, sampling_ratio=2)
+    torch.testing.assert_close(pooled(features, boxes, side), expected, atol=1e-4, rtol=0)

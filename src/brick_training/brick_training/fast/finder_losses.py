@@ -10,7 +10,7 @@ from torch.nn import functional
 from torchvision.models.detection import MaskRCNN
 from torchvision.models.detection.image_list import ImageList
 from torchvision.models.detection.rpn import concat_box_prediction_layers
-from torchvision.ops import box_iou, roi_align
+from torchvision.ops import box_iou
 
 from brick_training.fast.scenes import Scenes
 from brick_training.networks.finder import STRIDES
@@ -44,19 +44,21 @@ def finder_losses(network: MaskRCNN, scenes: Scenes) -> dict[str, Tensor]:
     overlaps, owners = (box_iou(regions, truths) * present[:, None]).max(dim=2)
     scene = torch.arange(count, device=images.device).repeat_interleave(regions.shape[1])
     owners, hits = owners.flatten(), overlaps.flatten() >= 0.5
-    regions = torch.cat([scene[:, None], regions.flatten(0, 1)], dim=1)
-    finest, heads = features[STRIDES[0]].float().contiguous(), network.roi_heads
+    finest, heads = features[STRIDES[0]], network.roi_heads
 
-    logits, moves = heads.box_predictor(heads.box_head(_pooled(finest, regions, 7)))
-    wanted = heads.box_coder.encode_single(truths[scene, owners], regions[:, 1:])
+    logits, moves = heads.box_predictor(heads.box_head(pooled(finest, regions, 7)))
+    regions = regions.flatten(0, 1)
+    wanted = heads.box_coder.encode_single(truths[scene, owners], regions)
     losses["class"] = functional.cross_entropy(logits.float(), hits.long())
     losses["box"] = _box_loss(moves.float()[:, 4:], wanted, hits) / len(hits)
 
     # Masks are asked of refined boxes, so close fits are drawn first.
     chosen = (hits + overlaps.flatten() + torch.rand_like(overlaps.flatten()) * 0.6).topk(MASKS * count)[1]
-    masks = heads.mask_predictor(heads.mask_head(_pooled(finest, regions[chosen], MASK_PX // 2)))
+    scene, regions = scene[chosen], regions[chosen]
+    own_features = finest.permute(0, 2, 3, 1).index_select(0, scene).permute(0, 3, 1, 2)
+    masks = heads.mask_predictor(heads.mask_head(pooled(own_features, regions[:, None], MASK_PX // 2)))
     errors = functional.binary_cross_entropy_with_logits(
-        masks.float()[:, 1], _true_masks(scenes.owners, regions[chosen], owners[chosen]), reduction="none"
+        masks.float()[:, 1], _true_masks(scenes.owners, scene, regions, owners[chosen]), reduction="none"
     )
     losses["mask"] = (errors.mean(dim=(1, 2)) * hits[chosen]).sum() / hits[chosen].sum().clamp(min=1)
     return losses
@@ -107,9 +109,20 @@ def _regions(
     return torch.cat([corners, torch.maximum(boxes[..., 2:].clamp(max=size), corners + 1)], dim=2)
 
 
-def _pooled(features: Tensor, regions: Tensor, side: int) -> Tensor:
-    pooled: Tensor = roi_align(features, regions, side, 1 / int(STRIDES[0]), sampling_ratio=2)
-    return pooled
+def pooled(features: Tensor, boxes: Tensor, side: int) -> Tensor:
+    """torchvision's `roi_align` of square features [N,C,H,W] in boxes [N,R,4], as [N*R,C,side,side].
+
+    Written as a product over rows and one over columns, its gradient is several times as quick on a CPU.
+    """
+    count, channels, size, _ = features.shape
+    low, high = (boxes / int(STRIDES[0]))[..., None].chunk(2, dim=2)
+    steps = (torch.arange(2 * side, device=boxes.device) + 0.5) / (2 * side)
+    places = (low + steps * (high - low).clamp(min=1)).clamp(0, size - 1)
+    nearness = (1 - (places[..., None] - torch.arange(size, device=boxes.device)).abs()).clamp(min=0)
+    columns, rows = nearness.unflatten(3, (side, 2)).mean(dim=4).unbind(dim=2)
+    strips = rows.flatten(1, 2) @ features.permute(0, 2, 3, 1).flatten(2)
+    cells = columns[:, :, None] @ strips.view(count, -1, side, size, channels)
+    return cells.flatten(0, 1).permute(0, 3, 1, 2)
 
 
 def _box_loss(moves: Tensor, wanted: Tensor, hits: Tensor) -> Tensor:
@@ -117,9 +130,9 @@ def _box_loss(moves: Tensor, wanted: Tensor, hits: Tensor) -> Tensor:
     return (errors.sum(dim=1) * hits).sum()
 
 
-def _true_masks(owners: Tensor, regions: Tensor, parts: Tensor) -> Tensor:
+def _true_masks(owners: Tensor, scene: Tensor, regions: Tensor, parts: Tensor) -> Tensor:
     """The share of each cell of each region that its part covers."""
     steps = (torch.arange(3 * MASK_PX, device=owners.device) + 0.5) / (3 * MASK_PX)
-    x, y = torch.lerp(regions[:, 1:3, None], regions[:, 3:, None], steps).long().unbind(dim=1)
-    covered = owners[regions[:, 0, None, None].long(), y[:, :, None], x[:, None]] == parts[:, None, None]
+    x, y = torch.lerp(regions[:, :2, None], regions[:, 2:, None], steps).long().unbind(dim=1)
+    covered = owners[scene[:, None, None], y[:, :, None], x[:, None]] == parts[:, None, None]
     return functional.avg_pool2d(covered.float(), 3)
