@@ -46,6 +46,17 @@ def test_a_step_is_read(also, added, style, propose):
     assert set(reading.added) == set(added)
 
 
+def test_a_large_drawing_is_searched_at_a_smaller_size(propose):
+    booklet = make_booklet(7, 20)
+    last, panel = booklet.panels[1:3]
+    before, after = (decode_image(booklet.picture(each)) for each in (last, panel))
+    large = [cv2.resize(each, None, fx=2, fy=2, interpolation=cv2.INTER_CUBIC) for each in (before, after)]
+    reading = read_pair(*large, panel.bricks[: -len(panel.added)], propose)
+    assert set(reading.added) == set(panel.added)
+    assert reading.scene.camera.scale == pytest.approx(2, abs=0.1)
+    assert reading.scene.evidence.figure.zoom < 0.7
+
+
 # A generated booklet's seed, and the step's number.
 HARD_STEPS = {
     "first, with more studs than edges": (2_000_098, 1),
