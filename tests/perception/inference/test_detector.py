@@ -210,3 +210,14 @@ def test_what_runs_out_of_the_picture_and_is_no_part_is_the_rig(detector, paint,
 def test_a_small_subject_is_not_passed_over_for_clutter_that_a_glance_sees_better(detector, paint):
     image = paint((640, 640), ("brick", (250, 250, 140, 140)), ("plate", (0, 0, 200, 40)))
     assert detector.identify(image).part == "3001"
+
+
+@pytest.mark.parametrize(("thing", "x", "reported"), [("axle", 0, 0), ("axle", 200, 1), ("brick", 0, 1)])
+def test_what_is_faintly_seen_at_the_edge_must_have_a_name(detector, paint, thing, x, reported):
+    detector.finder.network.score = 0.7
+    assert len(detector.detect(paint(SIZE, (thing, (x, 200, 120, 60))))) == reported
+
+
+def test_a_beam_too_thin_for_a_coarse_look_is_kept_from_a_fine_one(detector, paint):
+    (beam,) = detector.finder.search(paint((350, 275), ("axle", (100, 100, 145, 3))))
+    assert beam.box.width == pytest.approx(145, abs=3)

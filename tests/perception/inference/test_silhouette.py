@@ -34,3 +34,15 @@ def test_the_finder_outlines_a_part_that_has_no_contrast():
 def test_nothing_seen_gives_the_track_s_box_and_no_mask():
     one = whole(belt(190), PART, [])
     assert (one.box, one.score, one.small_mask) == (PART, 0, None)
+
+
+@pytest.mark.parametrize(
+    ("found", "outlined"),
+    [(PART, PART), (Box(30, 30, 50, 40), Box(30, 30, 100, 50))],
+    ids=["all of it", "half of it"],
+)
+def test_a_grey_part_loses_its_shadow_if_the_finder_has_all_of_it(found, outlined):
+    image = belt(140)
+    image[70:80, 30:130] = 135
+    one = whole(image, Box(30, 30, 100, 50), [Instance(found, 0.9, np.ones((28, 28), np.float32))])
+    assert one.box == pytest.approx(outlined, abs=2)

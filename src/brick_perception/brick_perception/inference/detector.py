@@ -25,7 +25,6 @@ EMPTY = 0.5
 EDGE_SHARE = 0.01
 """Of a picture's long side: by so much a box may stop short of the edge that its object runs over."""
 CLEAR_SCORE = 0.9
-LIKELY_SCORE = 0.5
 MAX_SUBJECTS = 3
 RULER_SCORE = 0.85
 SLANT_LEAN = 0.7
@@ -55,13 +54,12 @@ class Detector:
         verdicts = [self.judge(*one, camera, touches_edge(one[0].box, image)) for one in seen]
         if camera is None:
             verdicts = self._with_inferred_scale(seen, verdicts)
-        # What reaches the picture's edge and is like no part is a rail or a wall of the rig.
-        kept = [
-            v
-            for v in verdicts
-            if (v.strangeness if _at_edge(v.detection.box, image) else v.emptiness) < EMPTY
-        ]
-        return sorted((verdict.detection for verdict in kept), key=lambda found: -found.score)
+        kept = (
+            verdict.detection
+            for instance, verdict in zip(instances, verdicts, strict=True)
+            if verdict.emptiness < EMPTY and not self._is_rig(instance, verdict, image)
+        )
+        return sorted(kept, key=lambda found: -found.score)
 
     def identify(self, image: Pixels) -> Detection:
         """The one part that a picture shows: a clear, large, central one, or else the whole picture."""
@@ -69,19 +67,22 @@ class Detector:
         def named(instance: Instance) -> Verdict:
             return self.judge(instance, self.recogniser.weigh(image, [instance])[0])
 
-        rivals: list[tuple[float, Detection]] = []
+        passed_over = []
         for instance in self._subjects(image):
-            if (verdict := named(instance)).emptiness >= EMPTY:
-                continue
-            found, at_edge = verdict.detection, _at_edge(instance.box, image)
-            # What reaches the edge and has no likely name may be the belt between two walls.
-            if not rivals and (found.score >= LIKELY_SCORE or not at_edge):
-                return found
-            plainness = instance.score**4 * instance.area**0.25 * (0.5 if at_edge else 1)
-            rivals.append(((found.score + 0.1) * plainness, found))
-        if rivals:
-            return max(rivals, key=lambda rival: rival[0])[1]
-        return named(Instance(Box(0, 0, *image.shape[1::-1]), 0.0)).detection
+            if (verdict := named(instance)).emptiness < EMPTY:
+                if not self._is_rig(instance, verdict, image):
+                    return verdict.detection
+                passed_over.append(verdict.detection)
+        return (
+            passed_over[0] if passed_over else named(Instance(Box(0, 0, *image.shape[1::-1]), 0.0)).detection
+        )
+
+    def _is_rig(self, instance: Instance, verdict: Verdict, image: Pixels) -> bool:
+        """A rail or wall reaches the edge, and is like no part, or neither clearly seen nor named."""
+        # A paper finder's score is that of one name, and says little of whether an object is there.
+        faint = self.manifest.kind == "fast" and instance.score < CLEAR_SCORE and verdict.detection.unknown
+        at_edge = touches_edge(instance.box, image, EDGE_SHARE * max(image.shape[:2]))
+        return at_edge and (faint or verdict.strangeness >= EMPTY)
 
     def _subjects(self, image: Pixels) -> Iterator[Instance]:
         """What the picture may be of, likeliest first. A finer scale is searched only if none is clear."""
@@ -149,10 +150,6 @@ class Detector:
 
 def touches_edge(box: Box, image: Pixels, slack_px: float = 0) -> bool:
     return bool(min(*box[:2], *np.subtract(image.shape[1::-1], np.add(box[:2], box[2:]))) <= slack_px)
-
-
-def _at_edge(box: Box, image: Pixels) -> bool:
-    return touches_edge(box, image, EDGE_SHARE * max(image.shape[:2]))
 
 
 def _camera(image: Pixels, calibration: Calibration | None) -> Camera | None:

@@ -17,8 +17,10 @@ from brick_perception.manifest import Manifest
 STRIDE_PX = 32
 SMALL_PX = 40
 """An object shorter than this is left to the next finer scale, where there is one."""
-LARGE_PX = 200
-"""An object longer than this is left to the next coarser scale. Tiles overlap by as much."""
+LARGE_PX = 300
+"""An object longer than this is left to the next coarser scale, at which a long beam may be too thin."""
+SHARED_PX = 208
+"""Tiles overlap by so much. An object that they sever is large enough for the next coarser scale."""
 TILE_PX = 928
 """Few enough parts fit on a tile to stay within the graph's limit on proposals."""
 FINEST_PX = 1600
@@ -39,14 +41,11 @@ class Finder:
 
     def search(self, image: Pixels) -> list[Instance]:
         """Look for objects of every size."""
-        *_, (found, _) = self._found_so_far(image)
-        return self._best(found)
+        *_, (found, _) = self.close_in(image)
+        return found
 
     def close_in(self, image: Pixels) -> Iterator[tuple[list[Instance], float]]:
         """`search`, a scale at a time: what is seen so far, and the size below which that is only a hint."""
-        return ((self._best(found), least) for found, least in self._found_so_far(image))
-
-    def _found_so_far(self, image: Pixels) -> Iterator[tuple[list[Instance], float]]:
         long_px, coarsest_px = max(image.shape[:2]), self._manifest.finder_px
         sides = [coarsest_px] if self._manifest.kind == "paper" else scales(long_px, coarsest_px)
         found: list[Instance] = []
@@ -55,7 +54,7 @@ class Finder:
             most = math.inf if side == sides[0] else LARGE_PX * long_px / side
             scanned = self._scan(image, side, tiled=len(sides) > 1)
             seen = [one for one in scanned if max(one.box[2:]) <= most]
-            yield found + seen, least
+            yield self._best(found + seen), least
             found += [one for one in seen if max(one.box[2:]) >= least]
 
     def _best(self, found: list[Instance]) -> list[Instance]:
@@ -96,10 +95,9 @@ def scales(long_px: int, coarsest_px: int) -> list[int]:
 
 
 def _tiles(side: int) -> list[tuple[int, int]]:
-    shared = LARGE_PX + 8
-    count = max(1, math.ceil((side - shared) / (TILE_PX - shared)))
-    step = (side - shared) / count
-    return [(round(index * step), round((index + 1) * step + shared)) for index in range(count)]
+    count = max(1, math.ceil((side - SHARED_PX) / (TILE_PX - SHARED_PX)))
+    step = (side - SHARED_PX) / count
+    return [(round(index * step), round((index + 1) * step + SHARED_PX)) for index in range(count)]
 
 
 def _padded(image: Pixels) -> Pixels:

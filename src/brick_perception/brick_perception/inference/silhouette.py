@@ -18,6 +18,8 @@ DEEPEST_SHADE = 0.55
 SHADE_TINT = 0.12
 """A shadow keeps over the first share of the belt's brightness, in every channel to within the second."""
 UNSHADED = 0.55
+FOUND, FOUND_BOX = 0.6, 0.7
+"""The finder has all of a part if its masks cover this share of part and shadow, and their boxes this IoU."""
 SLACK_PX = 12
 """By how much a track's box may fall short of its object."""
 AGREEMENT = 0.55
@@ -28,21 +30,26 @@ SLIVER = 0.4
 def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
     """All that the track holds. The score is 0 if the finder found next to nothing of it."""
     score = max((one.score for one in found), default=0.0)
-    outlined = _instance(_against_belt(image, box), score)
-    if outlined and box_iou(outlined.box, box) >= AGREEMENT:
-        return outlined
     union = np.zeros(image.shape[:2], np.uint8)
     for one in found:
         x, y, width, height = one.box
         union[y : y + height, x : x + width] |= one.mask
-    joined = _instance(union, score)
+    shaded, plain = _against_belt(image, box)
+    grey = plain.sum() < UNSHADED * shaded.sum()
+    outlined, joined = _instance(shaded if grey else plain, score), _instance(union, score)
+    if outlined and box_iou(outlined.box, box) >= AGREEMENT:
+        # A grey part looks like shade itself, and only the finder can tell it from its shadow.
+        if grey and joined and (union & shaded).sum() > FOUND * shaded.sum():
+            return joined if box_iou(joined.box, outlined.box) > FOUND_BOX else outlined
+        return outlined
     # A sliver of a faint part would pass for glare, so the track's box is the better guess then.
     if joined and joined.box.width * joined.box.height >= SLIVER * box.width * box.height:
         return joined
     return Instance(box, 0.0)
 
 
-def _against_belt(image: Pixels, box: Box) -> NDArray[np.uint8]:
+def _against_belt(image: Pixels, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """What differs from the belt, with and without what looks like shade."""
     rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
     belt, smooth = np.median(rim, axis=0), cv2.blur(image, (3, 3))
     contrast = reduce(cv2.max, cv2.split(cv2.absdiff(smooth, np.append(belt, 0))))
@@ -52,9 +59,7 @@ def _against_belt(image: Pixels, box: Box) -> NDArray[np.uint8]:
     ratios = [plane / np.float32(level + 1) for plane, level in zip(cv2.split(smooth), belt, strict=True)]
     low, high = reduce(np.minimum, ratios), reduce(np.maximum, ratios)
     shade = (low > DEEPEST_SHADE) & (high < 1) & (high - low < SHADE_TINT)
-    shaded, plain = _within(strong, box), _within(strong & ~shade, box)
-    # A grey part looks like shade itself, and keeps its shadow.
-    return plain if plain.sum() >= UNSHADED * shaded.sum() else shaded
+    return _within(strong, box), _within(strong & ~shade, box)
 
 
 def _within(pixels: NDArray[np.bool_], box: Box) -> NDArray[np.uint8]:

@@ -9,7 +9,7 @@ import torch
 from brick_core.catalogue import Catalogue, shipped_catalogue
 from brick_core.terminal import progress
 from brick_perception.bundle import Bundle
-from brick_perception.inference.finder import LARGE_PX, scales
+from brick_perception.inference.finder import SHARED_PX, scales
 from brick_training.datasets.rendering import render_dataset
 from brick_training.datasets.samples import Sample, image_tensor
 from brick_training.export.fast import exported_finder, exported_recogniser
@@ -93,7 +93,7 @@ def _window(job: Job, rng: np.random.Generator) -> Sample:
     if len(shot.boxes) and rng.random() < 0.75:
         low, high = rng.choice(shot.boxes).reshape(2, 2)
         lengths = factors * max(high - low)
-        fitting = (lengths >= SMALLEST_PX) & (lengths <= LARGE_PX)
+        fitting = (lengths >= SMALLEST_PX) & (lengths <= SHARED_PX)
         factors, centre = factors[fitting] if fitting.any() else factors, (low + high) / 2
     scale = rng.choice(factors) * rng.uniform(0.8, 1.25)
     centre = centre + rng.uniform(-0.3, 0.3, 2) * WINDOW_PX / scale
