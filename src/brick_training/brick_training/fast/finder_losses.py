@@ -119,7 +119,7 @@ def pooled(features: Tensor, boxes: Tensor, side: int) -> Tensor:
     steps = (torch.arange(2 * side, device=boxes.device) + 0.5) / (2 * side)
     places = (low + steps * (high - low).clamp(min=1)).clamp(0, size - 1)
     nearness = (1 - (places[..., None] - torch.arange(size, device=boxes.device)).abs()).clamp(min=0)
-    columns, rows = nearness.unflatten(3, (side, 2)).mean(dim=4).unbind(dim=2)
+    columns, rows = torch.unflatten(nearness, 3, (side, 2)).mean(dim=4).unbind(dim=2)
     strips = rows.flatten(1, 2) @ features.permute(0, 2, 3, 1).flatten(2)
     cells = columns[:, :, None] @ strips.view(count, -1, side, size, channels)
     return cells.flatten(0, 1).permute(0, 3, 1, 2)
