@@ -47,6 +47,17 @@ def choose_parts(typed: Sequence[str], listed: str | None, library: Library | No
     return Chosen(Catalogue(parts=tuple(parts.values())), coloured, meshes)
 
 
+def mould_variants(catalogue: Catalogue, library: Library) -> dict[str, tuple[str, ...]]:
+    """For each part that has them, the library's other shapes that count as that part."""
+
+    variants = {}
+    for part in catalogue.parts:
+        moulds = {library.resolve(number) for number in part.numbers if number in library}
+        if others := moulds - {_identify(part.number, library)[0]}:
+            variants[part.number] = tuple(sorted(others))
+    return variants
+
+
 def _identify(number: str, library: Library | None) -> tuple[str, Part]:
     """The number that all variants of the mould share, and the part under the number given."""
     if shipped := shipped_catalogue().find(number):

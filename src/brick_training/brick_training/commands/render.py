@@ -1,4 +1,5 @@
 from enum import Enum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -62,7 +63,7 @@ def render(
     from brick_training.ldraw import distractor_numbers
     from brick_training.library_store import open_library
     from brick_training.opengl.renderer import OpenGL
-    from brick_training.parts import choose_parts
+    from brick_training.parts import choose_parts, mould_variants
 
     library = open_library(ldraw)
     chosen = choose_parts(parts or [], catalogue, library)
@@ -74,13 +75,16 @@ def render(
         distractor_numbers(library, chosen.catalogue, distractors, seed) if library and distractors else []
     )
     cycles = renderer is Engine.cycles
+    variants = mould_variants(chosen.catalogue, library) if library and not cycles else {}
+    further = [*others, *chain.from_iterable(variants.values())]
     model: type[Renderer] = Cycles if cycles else OpenGL
     settings = settings_from(
         model,
         catalogue=chosen.catalogue,
-        meshes=chosen.meshes | {number: library.mesh(number) for number in others if library},
+        meshes=chosen.meshes | {number: library.mesh(number) for number in further if library},
         pairs=chosen.pairs if cycles else None,
         distractors=others or None,
+        variants=variants or None,
         views=views,
         scenes=scenes,
         calibration=load_calibration(calibration) if calibration else None,

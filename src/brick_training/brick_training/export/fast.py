@@ -1,8 +1,6 @@
 """From a run of the preset `fast` to a bundle."""
 
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from pathlib import Path
 
 import torch
@@ -12,13 +10,12 @@ from torchvision.models.detection import MaskRCNN
 
 from brick_core.catalogue import Catalogue
 from brick_core.errors import InputError
-from brick_core.terminal import progress
 from brick_perception.bundle import Bundle
 from brick_perception.gallery import STRANGER
 from brick_perception.manifest import Manifest, Tuning
 from brick_training.evaluation.agreement import checked_finder, checked_recogniser
 from brick_training.fast.close_ups import FLOOR, close_ups
-from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, pixels_of, row_of
+from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, gallery_of, pixels_of
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
 from brick_training.fast.training import NETWORKS, FastRun, catalogue_of, starting_recogniser
@@ -28,6 +25,9 @@ from brick_training.networks.recogniser import Recogniser
 from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 from brick_training.photography.studio import PALETTE
+
+GPU_PICTURES = 4
+"""A GPU makes each gallery row from so many times as many pictures."""
 
 
 def exported_finder(network: MaskRCNN, bank: ViewBank, catalogue: Catalogue, dice: Dice) -> bytes:
@@ -70,18 +70,16 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
     graph = exported_recogniser(recogniser, bank, dice)
     recogniser.to(device).eval()
     embed = (lambda views: recogniser(views)[0]) if device.type == "cuda" else embedder(graph)
-    labels = [*bank.labels, FLOOR]
-    galleries = [
-        row_of(embed, recogniser.view_px, bank, label, dice, _pictures_of(label, catalogue))
-        for label in progress(labels, "Filling the gallery", len(labels))
-    ]
+    plenty = GPU_PICTURES if device.type == "cuda" else 1
+    pictures = {label: plenty * _pictures_of(label, catalogue) for label in [*bank.labels, FLOOR]}
+    gallery = gallery_of(embed, recogniser.view_px, bank, pictures, dice)
     manifest = Manifest(
         kind="fast",
         view_px=recogniser.view_px,
         colours=tuple(colour.code for colour in PALETTE),
         tuning=start.manifest.tuning if start else Tuning(),
     )
-    return Bundle(manifest, catalogue, finder, graph, reduce(add, galleries))
+    return Bundle(manifest, catalogue, finder, graph, gallery)
 
 
 def _pictures_of(label: str, catalogue: Catalogue) -> int:

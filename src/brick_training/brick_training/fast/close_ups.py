@@ -23,9 +23,12 @@ BARE_FLOOR = -1
 """In place of a label: a picture with no part."""
 FLOOR = "~floor"
 """Its label in a gallery."""
-SUBJECT = 2
+SUBJECT = 4
 """The layer of the part that is to be named."""
-RESOLUTIONS = {24: 0.02, 40: 0.07, 64: 0.11, 88: 0.2, 128: 0.6}
+NEIGHBOURS = {0: (0, 0.7), 1: (0, 0.7), 2: (0.1, 0.7), 3: (0.05, 0.7), 5: (0.03, 0.6), 6: (0, 0.4)}
+"""For each other layer, the chance that it holds a part: on open floor, and in a heap."""
+HEAPED = 0.12
+RESOLUTIONS = {16: 0.02, 24: 0.05, 32: 0.05, 48: 0.09, 64: 0.12, 88: 0.2, 128: 0.47}
 """How many pixels the camera had across the picture, and how often."""
 
 
@@ -71,19 +74,22 @@ def _group(bank: ViewBank, labels: Indices, size: int, view_px: int, dice: Dice)
 
     # Neighbours lie under or over the part, at its scale.
     present = np.flatnonzero(labels != BARE_FLOOR)
-    crowded = [present[dice.chance(share, len(present))] for share in (0.15, 0.06, 0.03)]
-    hosts = np.concatenate(crowded)
-    others = rng.integers(len(bank.labels), size=len(hosts))
+    heaped = dice.chance(HEAPED, count)
+    chances = np.array(list(NEIGHBOURS.values())).T[heaped[present].astype(int)]
+    rows, columns = np.nonzero(rng.random(chances.shape) < chances)
+    hosts, layers = present[rows], np.array(list(NEIGHBOURS))[columns]
+    others = rng.choice(labels[present], len(hosts))
     other_views, other_turn = bank.choose(others, rng), turn[hosts] + rng.normal(0, 0.2, len(hosts))
     ratio = (bank.facts["half_width_mm"][other_views] / bank.facts["half_width_mm"][views[hosts]]).clip(
         0.25, 2
     )
+    other_outlines = turned_outlines(bank, other_views, other_turn) * ratio[:, None, None]
     shift = beside(
-        outlines[hosts], turned_outlines(bank, other_views, other_turn) * ratio[:, None, None], dice
+        outlines[hosts], other_outlines, np.where(heaped[hosts] & (layers < SUBJECT), 0.1, 0.6), dice
     )
     layout = Layout(
         picture=np.concatenate([present, hosts]),
-        layer=np.repeat([SUBJECT, 0, 1, 3], [len(present), *map(len, crowded)]),
+        layer=np.concatenate([np.full(len(present), SUBJECT), layers]),
         label=np.concatenate([labels[present], others]),
         view=np.concatenate([views[present], other_views]),
         turn=np.concatenate([turn[present], other_turn]),

@@ -1,20 +1,23 @@
 """A label's row in the gallery: the mean embedding of fresh pictures of its views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from brick_core.terminal import progress
 from brick_core.tracks import Pixels
 from brick_perception.gallery import Gallery
 from brick_perception.inference.network import Network
 from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, close_ups
+from brick_training.networks.recogniser import EMBEDDING
 from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 
 PICTURES = 48
 ROUGH_PICTURES = 12
+AT_ONCE = {"cpu": 96, "cuda": 2048}
 
 Embed = Callable[[Tensor], Tensor]
 
@@ -33,9 +36,15 @@ def embedder(graph: bytes) -> Embed:
 
 
 @torch.no_grad()
-def row_of(
-    embed: Embed, view_px: int, bank: ViewBank, label: str, dice: Dice, pictures: int = PICTURES
+def gallery_of(
+    embed: Embed, view_px: int, bank: ViewBank, pictures: Mapping[str, int], dice: Dice
 ) -> Gallery:
-    places = np.full(pictures, BARE_FLOOR if label == FLOOR else bank.labels.index(label))
-    embeddings = embed(close_ups(bank, places, view_px, dice).views)
-    return Gallery.of(embeddings.mean(dim=0, keepdim=True).cpu().numpy(), [label])
+    """A row for each label in `pictures`, from so many pictures of it."""
+    places = {label: place for place, label in enumerate(bank.labels)} | {FLOOR: BARE_FLOOR}
+    labels = np.array([places[label] for label in pictures])
+    rows = dice.rng.permutation(np.repeat(np.arange(len(labels)), list(pictures.values())))
+    batches = np.array_split(rows, -(-len(rows) // AT_ONCE[dice.device.type]))
+    sums = np.zeros((len(labels), EMBEDDING))
+    for batch in progress(batches, "Filling the gallery", len(batches)) if len(batches) > 1 else batches:
+        np.add.at(sums, batch, embed(close_ups(bank, labels[batch], view_px, dice).views).cpu().numpy())
+    return Gallery.of(sums, list(pictures))

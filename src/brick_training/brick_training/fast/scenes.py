@@ -1,4 +1,4 @@
-"""Pictures for the finder: tight crops, sparse belts and crowded tables, with each part's box and mask."""
+"""Pictures for the finder: tight crops, sparse belts, crowded tables and heaps, with boxes and masks."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from brick_training.photography.dice import Dice
 from brick_training.photography.plastic import Floats
 from brick_training.photography.studio import Layout, beside, photograph, random_turns, turned_outlines
 
-MOST_PARTS = 12
+MOST_PARTS = 20
 FEWEST_PIXELS = 14
 
 
@@ -56,6 +56,12 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
     rng, shape = dice.rng, (count, MOST_PARTS)
     labels = rng.choice(len(shares), shape, p=shares)
     labels = np.where(rng.random(shape) < 0.06, labels[:, :1], labels)
+    # Long parts are the hardest to see as one, and in a heap they cross the others.
+    lengths_mm = bank.facts["half_width_mm"][bank.choose(np.arange(len(shares)), rng)]
+    by_length = shares * lengths_mm.clip(max=50) ** 2
+    labels = np.where(
+        rng.random(shape) < 0.3, rng.choice(len(shares), shape, p=by_length / by_length.sum()), labels
+    )
     views = bank.choose(labels.ravel(), rng)
     turn = (random_turns(count, dice)[:, None] + rng.normal(0, 0.15, shape)).ravel()
     outlines = turned_outlines(bank, views, turn).reshape(*shape, -1, 2)
@@ -64,25 +70,30 @@ def _arrange(bank: ViewBank, shares: Floats, count: int, size: int, dice: Dice) 
 
     tight = dice.chance(0.35, count)
     filling = size * rng.uniform(0.3, 1.0, count) / long_side[:, 0] / half_width_mm[:, 0]
-    px_per_mm = np.where(tight, filling, dice.log_uniform(0.5, 5, count))
+    heaped = ~tight & dice.chance(0.35, count)
+    px_per_mm = np.where(tight, filling, dice.log_uniform(0.5, 5, count) ** np.where(heaped, 0.7, 1))
     half_width = (half_width_mm * px_per_mm[:, None]).clip(4.5, 1.15 * size / long_side)
     outlines = outlines * half_width[..., None, None]
     room = (size / px_per_mm / 32) ** 2
     parts = np.where(
         tight,
         rng.choice([1, 2, 3], count, p=[0.6, 0.3, 0.1]),
-        1 + rng.random(count) * room.clip(2, MOST_PARTS),
+        1 + rng.random(count) * np.where(heaped, (4 * room).clip(6, MOST_PARTS), room.clip(2, 12)),
     )
     parts = parts.astype(int) * ~dice.chance(0.1, count)
 
     centres = np.zeros((*shape, 2))
-    slack = (size - np.ptp(outlines[:, 0], axis=1)).clip(min=0) * np.where(tight, 0.3, 0.6)[:, None]
+    slack = (size - np.ptp(outlines[:, 0], axis=1)).clip(min=0) * np.where(tight | heaped, 0.3, 0.6)[:, None]
     middle = (outlines[:, 0].min(axis=1) + outlines[:, 0].max(axis=1)) / 2
     centres[:, 0] = size / 2 - middle + rng.uniform(-1, 1, (count, 2)) * slack
-    rows, crowding = np.arange(count), np.where(tight, 1, rng.choice([0.1, 0.3, 0.7], count))
+    rows, crowding = (
+        np.arange(count),
+        np.select([tight, heaped], [1, 0.75], rng.choice([0.1, 0.3, 0.7], count)),
+    )
+    nearest = np.where(heaped, 0.2, 0.6)
     for layer in range(1, MOST_PARTS):
         host = rng.integers(layer, size=count)
-        against = centres[rows, host] + beside(outlines[rows, host], outlines[:, layer], dice)
+        against = centres[rows, host] + beside(outlines[rows, host], outlines[:, layer], nearest, dice)
         spots = size * rng.uniform(0.08, 0.92, (count, 5, 2))
         gaps = (
             np.linalg.norm(spots[:, :, None] - centres[:, None, :layer], axis=3) - half_width[:, None, :layer]

@@ -26,12 +26,14 @@ from brick_training.photography.dice import Dice
 from brick_training.photography.plastic import Floats
 
 COSINE_SCALE = 24.0
+DISTRACTOR_WEIGHT = 0.05
+"""How often a distractor is drawn, beside a common part."""
 LAYER_DECAY = 0.85
 """Each transformer block learns more slowly than the next, so early ones keep what photos taught them."""
 CPU_BLOCKS = 8
 """A CPU trains only so many of the last blocks, which saves a third of its time."""
 PATCH_SHARE = 0.56
-"""In most steps the transformer sees only this share of a view, that which shows the part best."""
+"""In most steps on a CPU the transformer sees only this share of a view, that which shows the part best."""
 WHOLE_EVERY = 4
 """Steps, from one in which it sees all of each view to the next."""
 MUON_PACE = 2.5
@@ -43,9 +45,9 @@ SPLITS = 3
 def label_shares(bank: ViewBank, catalogue: Catalogue) -> Floats:
     """How often each of the bank's labels is drawn: mostly the catalogue's parts, and its common ones."""
     parts = {part.number: part.commonness**0.5 for part in catalogue.parts}
-    kinds = np.array([0 if label in parts else 2 if label in STRANGERS else 1 for label in bank.labels])
-    weights = np.array([parts.get(label, 1.0) for label in bank.labels])
-    shares = np.array([0.84, 0.13, 0.03])[kinds] * weights / np.bincount(kinds, weights)[kinds]
+    kinds = np.isin(bank.labels, STRANGERS).astype(int)
+    weights = np.array([parts.get(label, DISTRACTOR_WEIGHT) for label in bank.labels])
+    shares = np.array([0.97, 0.03])[kinds] * weights / np.bincount(kinds, weights)[kinds]
     return np.asarray(shares / shares.sum())
 
 
@@ -119,7 +121,7 @@ class FinderTask(_OnViews):
         return 0.5 if ".body." in name else 1.0
 
     def fresh(self, count: int, dice: Dice) -> Scenes:
-        scene_px = int(dice.rng.choice([128, 160, 192, 256], p=[0.2, 0.45, 0.2, 0.15]))
+        scene_px = int(dice.rng.choice([128, 160, 192, 256, 320], p=[0.15, 0.4, 0.2, 0.15, 0.1]))
         return scenes(self.bank, self.shares, count, scene_px, dice)
 
     def forward(self, batch: Sequence[Tensor]) -> dict[str, Tensor]:
@@ -200,7 +202,7 @@ class RecogniserTask(_OnViews):
 
     def batch(self, step: int, rank: int) -> list[Tensor]:
         views, colours, masks, rows = super().batch(step, rank)
-        if self.network.backbone_name != BACKBONE or step % WHOLE_EVERY == 0:
+        if views.is_cuda or self.network.backbone_name != BACKBONE or step % WHOLE_EVERY == 0:
             return [views, colours, rows]
         cover = functional.avg_pool2d(masks, PATCH_PX).flatten(1)
         worth = cover.sqrt() + 0.15 * torch.rand_like(cover)

@@ -13,7 +13,7 @@ from brick_perception.gallery import Gallery
 from brick_training.datasets.shards import read_manifest
 from brick_training.export.restoring import recogniser_and_gallery, restored_finder, restored_recogniser
 from brick_training.fast.close_ups import FLOOR
-from brick_training.fast.prototypes import ROUGH_PICTURES, embedder, row_of
+from brick_training.fast.prototypes import ROUGH_PICTURES, embedder, gallery_of
 from brick_training.fast.tasks import FinderTask, RecogniserTask
 from brick_training.loop import Outcome, Plan, Task, train
 from brick_training.networks.finder import build_finder
@@ -78,9 +78,8 @@ def starting_recogniser(settings: FastSettings, start: Bundle | None, pretrained
 def _gallery_for(start: Bundle, bank: ViewBank, seed: int) -> Gallery:
     """The bundle's own, and a rough row for each label that it lacks."""
     graph, gallery = recogniser_and_gallery(start)
-    embed, dice = embedder(graph), Dice(bank.device, seed)
-    for label in sorted({*bank.labels, FLOOR} - {*gallery.labels}):
-        gallery += row_of(embed, start.manifest.view_px, bank, label, dice, ROUGH_PICTURES)
+    if lacking := dict.fromkeys(sorted({*bank.labels, FLOOR} - {*gallery.labels}), ROUGH_PICTURES):
+        gallery += gallery_of(embedder(graph), start.manifest.view_px, bank, lacking, Dice(bank.device, seed))
     return gallery
 
 

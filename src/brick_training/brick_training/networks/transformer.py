@@ -4,16 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from torch import Tensor, cat, unflatten
+from torch.nn.functional import scaled_dot_product_attention
 
 Attend = Callable[[Tensor, Tensor, Tensor, int], Tensor]
 """From queries, keys and values, each [N, tokens, width], and the number of heads."""
 
 
 def attention(query: Tensor, key: Tensor, value: Tensor, heads: int) -> Tensor:
-    """For so few tokens on a CPU, plain products are several times as fast as torch's fused kernel."""
     query, key, value = (unflatten(each, 2, (heads, -1)).transpose(1, 2) for each in (query, key, value))
-    weights: Tensor = (query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)).softmax(dim=-1)
-    return (weights @ value).transpose(1, 2).flatten(2)
+    if query.is_cuda:
+        mixed = scaled_dot_product_attention(query, key, value)
+    else:  # For so few tokens, plain products are several times as fast as the CPU's fused kernel.
+        mixed = (query * query.shape[-1] ** -0.5 @ key.transpose(2, 3)).softmax(dim=-1) @ value
+    return mixed.transpose(1, 2).flatten(2)
 
 
 def class_token(

@@ -1,12 +1,15 @@
 """Data sets of single parts. Beside its COCO pictures, each shard keeps the layers that training lights."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 from pydantic import Field
+from scipy.spatial.transform import Rotation
 
 from brick_core.catalogue import Catalogue
 from brick_training.datasets.shards import Renderer
@@ -23,6 +26,8 @@ MOULDS = 4
 """A part's views are shared among so many: the mesh as it is, and others with hollows."""
 POSE_EVENING = 0.6
 """The power on each resting pose's probability, so that rare poses are learned too."""
+PROPPED = 0.08
+"""The share of views in which the part leans on something, or is held."""
 
 
 @cache
@@ -35,11 +40,13 @@ def render_views(mesh: Mesh, count: int, rng: np.random.Generator) -> Views:
     shares = probabilities**POSE_EVENING
     # Evenly spaced draws give each pose its share even of a few views.
     chosen = np.searchsorted(np.cumsum(shares) / shares.sum(), (np.arange(count) + rng.random()) / count)
+    leaning = rng.normal(0, 0.5, (count, 3)) * (rng.random((count, 1)) < PROPPED)
+    poses = Rotation.from_rotvec(leaning).as_matrix() @ rotations[chosen]
     moulds = [mesh, *(cored(mesh, rng) for _ in range(MOULDS - 1))]
     if all(mould is mesh for mould in moulds):
         del moulds[1:]
     groups = [
-        _rasteriser().render(mould, rotations[chosen[index :: len(moulds)]], rng)
+        _rasteriser().render(mould, poses[index :: len(moulds)], rng)
         for index, mould in enumerate(moulds[:count])
     ]
     return Views(
@@ -52,7 +59,8 @@ class OpenGL(Renderer):
     distractors: tuple[str, ...] = Field(
         (), description="Other parts, which the model learns to call unknown."
     )
-    views: int = Field(128, ge=4, le=4096, description="For each part; a distractor gets a quarter as many.")
+    variants: Mapping[str, tuple[str, ...]] = Field({}, description="A part's other moulds.")
+    views: int = Field(128, ge=4, le=4096, description="For each part; a distractor gets an eighth as many.")
     meshes: Mapping[str, Mesh] = Field(exclude=True)
 
     @property
@@ -72,8 +80,11 @@ class OpenGL(Renderer):
                     (label, render_views(stranger(label, rng), VIEWS_PER_SPECIMEN, rng)) for _ in specimens
                 ]
             else:
-                count = self.views // 4 if label in self.distractors else self.views
-                groups.append((label, render_views(self.meshes[label], count, rng)))
+                count = -(-self.views // 8) if label in self.distractors else self.views
+                # The current mould is drawn twice as often as each other one.
+                moulds = [label, label, *self.variants.get(label, ())]
+                shares = Counter(islice(cycle(moulds), count)).items()
+                groups += [(label, render_views(self.meshes[mould], share, rng)) for mould, share in shares]
         np.save(folder / PIXELS, np.concatenate([views.pixels for _, views in groups]))
         np.save(folder / FACTS, np.concatenate([views.facts for _, views in groups]))
         (folder / LABELS).write_text(

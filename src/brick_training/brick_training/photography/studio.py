@@ -59,20 +59,23 @@ def random_turns(count: int, dice: Dice) -> Floats:
     )
 
 
-def beside(outlines: Floats, others: Floats, dice: Dice) -> Floats:
-    """The shift that sets each of `others` against its outline: overlapping, touching or just clear."""
+def beside(outlines: Floats, others: Floats, nearest: Floats, dice: Dice) -> Floats:
+    """The shift that sets each of `others` against its outline: overlapping, touching or just clear.
+
+    `nearest` [N] is how close their middles may come, as a share of the distance at which they touch.
+    """
     turn = dice.rng.uniform(0, 2 * np.pi, (len(outlines), 1))
     way = np.stack([np.cos(turn), np.sin(turn)], axis=-1)
     reach, back = (outlines * way).sum(axis=-1), (others * way).sum(axis=-1)
     rows = np.arange(len(outlines))
     own, other = outlines.mean(axis=1), others.mean(axis=1)
     contact = outlines[rows, reach.argmax(axis=1)] - others[rows, back.argmin(axis=1)]
-    return np.asarray(own - other + (contact - own + other) * dice.rng.uniform(0.6, 1.15, turn.shape))
+    return np.asarray(own - other + (contact - own + other) * dice.rng.uniform(nearest, 1.15)[:, None])
 
 
 def _materials(labels: Sequence[str], twin: Indices, dice: Dice) -> tuple[Materials, Indices]:
     count, rng = len(labels), dice.rng
-    weights = np.array(list(COMMON.values())) ** 0.7
+    weights = np.array(list(COMMON.values())) ** 0.85
     colours = rng.choice(len(COMMON), count, p=weights / weights.sum())[twin]
     srgb = np.array([colour.rgb for colour in PALETTE])[colours] / 255
     clear = np.array([colour.alpha < 255 for colour in PALETTE])[colours]
@@ -141,20 +144,13 @@ def photograph(bank: ViewBank, layout: Layout, count: int, size: int, dice: Dice
             "nlhw,nlc->nchw", shadows, dice.put(shares[layout.picture] * strength[:, None, None])
         )
         sprites, hidden = _laid(sprites, warps, size, dice), _laid(hidden, warps / SHADOW_FIELD, size, dice)
-        stack = [
-            (
-                int(layer),
-                dice.put(np.flatnonzero(here), torch.long),
-                dice.put(layout.picture[here], torch.long),
-            )
-            for layer in np.unique(layout.layer)
-            for here in [layout.layer == layer]
-        ]
-        for _, rows, pictures in stack:
-            light[pictures] *= 1 - hidden[rows].clamp(max=0.95)
-        for layer, rows, pictures in stack:
+        for layer in np.unique(layout.layer).tolist():
+            here = np.flatnonzero(layout.layer == layer)
+            rows, pictures = dice.put(here, torch.long), dice.put(layout.picture[here], torch.long)
+            # Parts that lie already stand out of the shadow, so they take less of it than the floor does.
+            shadow = hidden[rows].clamp(max=0.95) * torch.where(shown[pictures, None] < 0, 1, 0.6)
             sprite = sprites[rows]
-            light[pictures] = light[pictures] * (1 - sprite[:, 3:]) + sprite[:, :3]
+            light[pictures] = light[pictures] * (1 - shadow) * (1 - sprite[:, 3:]) + sprite[:, :3]
             shown[pictures] = torch.where(sprite[:, 3] > 0.45, layer, shown[pictures])
 
     images, coloured = expose(light, floor, dice)
