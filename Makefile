@@ -1,6 +1,5 @@
 # Where a ROS 2 installation is sourced, the workspace builds on it. Elsewhere, ROS 2 Jazzy comes as wheels.
 
-PYTHON ?= python3
 PARTS ?= 50
 
 # colcon's symlink install needs a setuptools before 80, and installing torch would bring a later one.
@@ -17,9 +16,13 @@ LONGEST_TEST := tests/training/test_paper_route.py
 SUITES := test-live test-paper test-training test-rest
 
 ifdef ROS_DISTRO
+# A distribution's rclpy loads only in the system's Python, whatever .python-version says.
+PYTHON ?= /usr/bin/python3
 VENV_FLAGS := --system-site-packages
 # The distributions' compiled modules, cv_bridge among them, were built against NumPy 1.
 PIP += 'numpy<2; python_version < "3.13"'
+else
+PYTHON ?= $(shell command -v python$(file < .python-version) || echo python3)
 endif
 
 .PHONY: demo test lint accept bench setup setup-pi setup-controller build blender $(SUITES)
