@@ -51,3 +51,10 @@ def choose_device(name: str = "auto") -> torch.device:
         raise InputError(f"Torch finds no CUDA GPU number {index} on this host. Use --device cpu.")
     torch.cuda.set_device(index)
     return torch.device("cuda", index)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Where torch has to emulate it, a product takes many times as long as in float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -50,7 +50,7 @@ class Style:
 
     def sheet(self, width: int, height: int) -> Pixels:
         column = np.array(self.paper) - self.fade * np.linspace(0, 1, height)[:, None, None]
-        return np.repeat(column.astype(np.uint8), width, axis=1)
+        return np.repeat(np.asarray(column, np.uint8), width, axis=1)
 
     def grainy(self, image: Pixels, rng: np.random.Generator) -> Pixels:
         grain = rng.standard_normal((*image.shape[:2], 1), np.float32) * np.float32(self.noise)

@@ -39,7 +39,7 @@ def plan(solid: Solid, count: int, rng: np.random.Generator) -> list[Step]:
     home = Camera(
         math.radians(45 + rng.choice([-1, 1]) * rng.uniform(6, 20)), math.radians(rng.uniform(26, 40))
     )
-    side_studs = 10 * (count * CELLS_EACH / max(solid(10).sum(), 1)) ** (1 / 3)
+    side_studs = 10 * (count * CELLS_EACH / max(int(solid(10).sum()), 1)) ** (1 / 3)
     for attempt in range(ATTEMPTS):
         model = fill(solid(min(side_studs, MAX_SIDE_STUDS)), rng)
         # Bricks past the count are left off the top, so a surplus is taken only when time runs short.

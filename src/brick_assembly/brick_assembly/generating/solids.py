@@ -40,7 +40,7 @@ def base_shape(name_or_file: str, rng: np.random.Generator) -> Solid:
 
     def solid(side_studs: float) -> NDArray[np.bool_]:
         counts = np.rint(proportions * side_studs).astype(int).clip(2)
-        x, y, z = (np.indices(counts) + 0.5) / counts[:, None, None, None]
+        x, y, z = (np.indices(counts.tolist()) + 0.5) / counts[:, None, None, None]
         return np.asarray(np.rot90(PRIMITIVES[name_or_file](2 * x - 1, y, 2 * z - 1), turns, (0, 2)))
 
     return solid

@@ -68,7 +68,8 @@ class GalleryRecogniser:
         for instance in instances:
             embedding, colour = self.embed(image, instance.box)
             cosines = np.maximum.reduceat(self._rows @ embedding - self._handicaps, self._first_rows)
-            evidence.append(Evidence(np.append(cosines, tuning.unknown_cosine) / tuning.temperature, colour))
+            shape = np.concatenate([cosines, [tuning.unknown_cosine]]) / tuning.temperature
+            evidence.append(Evidence(shape, colour))
         return evidence
 
 

@@ -77,5 +77,5 @@ def infer_scale(rulers: Sequence[tuple[Part, Outline]]) -> tuple[float, float] |
     if len(scales) < FEWEST_RULERS:
         return None
     middle = np.median(scales)
-    error = max(float(np.quantile(np.abs(scales - middle), 0.75)), LEAST_SCALE_ERROR)
+    error = max(float(np.quantile(np.abs(np.array(scales) - middle), 0.75)), LEAST_SCALE_ERROR)
     return (float(np.exp(middle)), error) if error <= MOST_SCALE_ERROR else None

@@ -126,10 +126,10 @@ class Background:
         if np.count_nonzero(bare) < _MIN_UNCOVERED:
             return False
         level = max(0.4 * float(np.median(before[bare])), self._min_contrast)
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(
+        count, islands, stats, _ = cv2.connectedComponentsWithStats(
             (self._standing_out > level).view(np.uint8)
         )
-        areas = stats[:, cv2.CC_STAT_AREA]
+        labels, areas = np.asarray(islands, np.int32), stats[:, cv2.CC_STAT_AREA]
         uncovered = np.bincount(labels[bare], minlength=count)
         moved = (uncovered >= np.maximum(_MIN_UNCOVERED, 0.02 * areas)) & (areas < labels.size / 5)
         for island in np.flatnonzero(moved):

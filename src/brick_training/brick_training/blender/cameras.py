@@ -45,7 +45,7 @@ def belt_camera(calibration: Calibration) -> tuple[Matrix, Matrix]:
     The floor's origin lies under the picture's middle.
     """
     width, height = calibration.frame_size
-    pixels = np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * [width / 2, height / 2] + [width / 4, height / 4]
+    pixels = np.array([[1, 1], [1, 3], [3, 3], [3, 1]], float) * [width / 4, height / 4]
     floor = (calibration.to_metres(pixels) - calibration.to_metres([width / 2, height / 2])) * 100
     if np.linalg.det(floor[1:3] - floor[0]) < 0:
         floor[:, 1] *= -1  # A mirrored picture would put the camera under the belt.
@@ -65,6 +65,6 @@ def belt_camera(calibration: Calibration) -> tuple[Matrix, Matrix]:
     plane = np.asarray(cv2.findHomography(floor, pixels)[0], np.float64)
     upward = -plane @ [place[0], place[1], 1] / place[2]
     lens, rotation = cv2.decomposeProjectionMatrix(np.insert(plane, 2, upward, axis=1))[:2]
-    lens = np.asarray(lens / lens[2, 2], np.float64)
-    lens[0, 1] = 0  # Blender has no skew.
-    return lens, pose(np.asarray(rotation, np.float64).T @ _FLIP, place)
+    unskewed = np.asarray(lens / lens[2, 2], np.float64)
+    unskewed[0, 1] = 0  # Blender has no skew.
+    return unskewed, pose(np.asarray(rotation, np.float64).T @ _FLIP, place)

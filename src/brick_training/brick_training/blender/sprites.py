@@ -84,7 +84,7 @@ def _scene(piece: Piece, extent_cm: Matrix, pixel_cm: float, rng: np.random.Gene
         lamp=Lamp(position_cm=position, rgb=[1, 1, 1], radius_cm=0.2 * DISTANCE_CM, strength=0.68),
         size_px=(width, height),
         intrinsics=cameras.intrinsics(width, height, DISTANCE_CM / pixel_cm),
-        cameras=[cameras.pose(np.eye(3), np.array([0, 0, DISTANCE_CM]))],
+        cameras=[cameras.pose(np.eye(3), np.array([0, 0, DISTANCE_CM], float))],
     )
 
 
@@ -92,7 +92,7 @@ def _faded(rgba: NDArray[np.uint8], mask: NDArray[np.bool_]) -> NDArray[np.uint8
     """The shadow dies away before the border, so that no rectangle shows on the belt."""
     rows, columns = np.nonzero(mask)
     down, across = (
-        np.interp(np.arange(side), [0, used.min() - 2, used.max() + 2, side - 1], [0, 1, 1, 0])
+        np.interp(np.arange(side), [0, int(used.min()) - 2, int(used.max()) + 2, side - 1], [0, 1, 1, 0])
         for used, side in zip((rows, columns), mask.shape, strict=True)
     )
     # Cycles gives the share of light that is lost, but sprites are laid over gamma-encoded pixels.

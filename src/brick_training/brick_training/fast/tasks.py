@@ -24,6 +24,7 @@ from brick_training.opengl.strangers import STRANGERS
 from brick_training.photography.bank import ViewBank
 from brick_training.photography.dice import Dice
 from brick_training.photography.plastic import Floats
+from brick_training.ranks import has_bfloat16
 
 COSINE_SCALE = 24.0
 DISTRACTOR_WEIGHT = 0.05
@@ -115,7 +116,7 @@ class FinderTask(_OnViews):
     ) -> None:
         super().__init__(bank, catalogue, size, learning_rate, seed)
         self.network = network
-        self.autocast = bank.device.type == "cuda"
+        self.autocast = bank.device.type == "cuda" and has_bfloat16(bank.device)
 
     def pace(self, name: str) -> float:
         return 0.5 if ".body." in name else 1.0
@@ -131,7 +132,6 @@ class FinderTask(_OnViews):
 class RecogniserTask(_OnViews):
     """A cosine classifier over every label and, last, the bare floor. `size` counts views in a step."""
 
-    autocast = True
     uses = 2
     log_prior: Tensor
 
@@ -145,7 +145,7 @@ class RecogniserTask(_OnViews):
         seed: int,
     ) -> None:
         super().__init__(bank, catalogue, size, learning_rate, seed)
-        self.network = network
+        self.network, self.autocast = network, has_bfloat16(bank.device)
         if bank.device.type == "cpu" and self._blocks:
             for name, parameter in network.backbone.named_parameters():
                 parameter.requires_grad = self._depth(name) < CPU_BLOCKS
@@ -167,7 +167,7 @@ class RecogniserTask(_OnViews):
             self.directions[row] = torch.from_numpy(
                 gallery.embeddings[np.equal(gallery.labels, label)].mean(axis=0)
             )
-        rows = functional.normalize(self.directions[self._parts], dim=1)
+        rows = functional.normalize(self.directions[self._parts.tolist()], dim=1)
         weights = (COSINE_SCALE * (rows @ rows.T - 1)).exp().sum(dim=1).sqrt().double().numpy()
         self.shares[self._parts] *= weights / np.average(weights, weights=self.shares[self._parts])
         self.log_prior.copy_(torch.from_numpy(np.log(self.shares)))
@@ -182,7 +182,7 @@ class RecogniserTask(_OnViews):
             for name, parameter in self.named_parameters()
             if self._blocks and ".blocks." in name and parameter.ndim == 2
         ]
-        if not matrices:
+        if not matrices or not self.autocast:  # Torch's Muon computes in bfloat16.
             return self.adam(named)
         muon = torch.optim.Muon(
             matrices, weight_decay=0.05, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"

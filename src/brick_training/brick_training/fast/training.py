@@ -60,6 +60,8 @@ class FastSettings(BaseModel):
 class FastRun(BaseModel):
     settings: FastSettings
     data: Path
+    bfloat16: bool
+    """It decides the optimiser, so a checkpoint cannot be resumed without it."""
 
 
 def catalogue_of(data: Path) -> Catalogue:
@@ -108,5 +110,6 @@ def train_fast(
             task = RecogniserTask(starting_recogniser(settings, start), *common)
             if start:
                 task.imprint(_gallery_for(start, bank, settings.seed))
-        outcome = train(task, plan, out / name, device, FastRun(settings=settings, data=data.resolve()))
+        run = FastRun(settings=settings, data=data.resolve(), bfloat16=task.autocast)
+        outcome = train(task, plan, out / name, device, run)
     return outcome

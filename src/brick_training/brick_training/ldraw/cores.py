@@ -72,7 +72,7 @@ def _drilled(triangles: Floats, centre: Floats, radius_mm: float) -> Floats:
             kept += pieces
             mouth += _fan(rest)
             removed.append(index)
-    end = list(_fan(rim[::-1] + rise))
+    end = list(_fan((rim[::-1] + rise).astype(np.float32)))
     if _area_mm2(mouth) < 0.999 * _area_mm2(end):
         return triangles
     wall = np.concatenate(

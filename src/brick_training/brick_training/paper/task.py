@@ -72,7 +72,7 @@ class PaperTask(Task):
         for position in range(first, first + self.settings.batch):
             epoch, place = divmod(position, len(self.pictures))
             order = np.random.default_rng([self.settings.seed, epoch]).permutation(len(self.pictures))
-            samples.append(load_sample(self.pictures[order[place]], self._label, self.device))
+            samples.append(load_sample(self.pictures[int(order[place])], self._label, self.device))
         return samples
 
     def forward(self, batch: list[Sample]) -> dict[str, Tensor]:

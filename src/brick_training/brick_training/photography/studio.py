@@ -110,9 +110,8 @@ def photograph(bank: ViewBank, layout: Layout, count: int, size: int, dice: Dice
     materials, colours = _materials([bank.labels[label] for label in layout.label], twin, dice)
     occupied = np.isin(np.arange(count), layout.picture)
     alike = dice.chance(0.05, count) & occupied
-    floor[alike] = (materials.albedo[first[alike]] * dice.log_uniform(0.7, 1.4, alike.sum())[:, None]).clip(
-        0.01, 0.9
-    )
+    shades = dice.log_uniform(0.7, 1.4, int(alike.sum()))[:, None]
+    floor[alike] = (materials.albedo[first[alike]] * shades).clip(0.01, 0.9)
 
     light = floors(floor, dice.rng.random(count) < np.where(occupied, 0.3, 0.8), size, dice)
     shown = torch.full((count, size, size), -1, device=dice.device)
