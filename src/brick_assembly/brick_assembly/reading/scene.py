@@ -93,14 +93,14 @@ class Scene:
         column = int(
             (self.evidence.flat[span][front][::3] @ self.shading.misfits.take(rows, axis=0)).argmin()
         )
-        cost = self._cost(raster, np.append(canvas.columns, column), span)
+        cost = self._cost(raster, np.hstack([canvas.columns, column]), span)
         gain = float((canvas.cost[span] - cost)[_INNER].sum())
         return Trial(brick._replace(colour=self.shading.palette[column]), gain, float(cost[front].sum()))
 
     def paint(self, canvas: Canvas, brick: Brick) -> Canvas:
         span, patch, front = self._laid(canvas, brick)
         labels, nearness, cost = (layer.copy() for layer in (*canvas.raster, canvas.cost))
-        columns = np.append(canvas.columns, self.shading.palette.index(brick.colour))
+        columns = np.hstack([canvas.columns, self.shading.palette.index(brick.colour)])
         if front.any():
             labels[span], nearness[span] = patch
             cost[span][_INNER] = self._cost(patch, columns, span)[_INNER]
