@@ -54,6 +54,17 @@ def test_a_data_set_is_seeded_and_reads_as_coco(tmp_path):
     shards = shard_folders(tmp_path / "data")
     assert (again / "layers.npy").read_bytes() == (shards[1] / "layers.npy").read_bytes()
     counts = {label: len(views.facts) for shard in shards for label, views in read_views(shard)}
-    assert counts == {"3705": 8, "3001": 2} | dict.fromkeys(STRANGERS, 8)
+    assert counts == {"3705": 8, "3001": 1} | dict.fromkeys(STRANGERS, 8)
     named = [a.category.parts[0] for picture in read_pictures(tmp_path / "data") for a in picture.annotations]
-    assert named == ["3705"] * 8 + ["3001"] * 2
+    assert named == ["3705"] * 8 + ["3001"]
+
+
+def test_a_third_of_a_part_s_views_show_its_other_mould(tmp_path):
+    catalogue = Catalogue(parts=(shipped_catalogue().get("3705"),))
+    meshes = {"3705": load_mesh("3705"), "stubby": load_mesh("3005")}
+    renderer = OpenGL(catalogue=catalogue, variants={"3705": ("stubby",)}, views=12, meshes=meshes)
+    renderer.render_shard(0, tmp_path)
+    covers = np.concatenate(
+        [views.pixels["layers"][:, 0, ..., 3] for label, views in read_views(tmp_path) if label == "3705"]
+    )
+    assert (covers.mean(axis=(1, 2)) > 0.45 * 255).tolist() == [False] * 8 + [True] * 4

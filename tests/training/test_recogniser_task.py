@@ -13,12 +13,14 @@ from brick_perception.gallery import Gallery
 from brick_training.export.restoring import restored_recogniser
 from brick_training.fast.close_ups import FLOOR
 from brick_training.fast.optimisers import Together
+from brick_training.fast.prototypes import embedder, gallery_of
 from brick_training.fast.tasks import RecogniserTask
 from brick_training.ldraw import load_mesh
 from brick_training.networks.recogniser import PATCH_PX
 from brick_training.networks.transformer import class_token
 from brick_training.opengl.renderer import render_views
 from brick_training.photography.bank import ViewBank
+from brick_training.photography.dice import Dice
 
 PARTS = ("3705", "32073", "3707")
 
@@ -61,6 +63,14 @@ def test_look_alikes_are_drawn_more_often(task):
     assert task.shares[0] == task.shares[1] > 1.3 * task.shares[2]
     assert task.shares.sum() == pytest.approx(1)
     assert task.log_prior.exp().numpy() == pytest.approx(task.shares)
+
+
+def test_a_gallery_made_in_batches_gives_each_label_its_own_pictures(task):
+    bundle, pictures = read_bundle(), dict.fromkeys(["3707", FLOOR, "3705"], 36)
+    made = gallery_of(embedder(bundle.recogniser), 112, task.bank, pictures, Dice(task.bank.device, 0))
+    shipped = bundle.gallery.embeddings[[bundle.gallery.labels.index(label) for label in pictures]]
+    assert made.labels == tuple(pictures)
+    assert (made.embeddings @ shipped.T).argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_optimisers_together_resume_exactly_and_follow_the_schedule():
