@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from brick_core.errors import InputError
 from brick_training import library_store
 from brick_training.cli import app
-from brick_training.parts import choose_parts
+from brick_training.parts import choose_parts, mould_variants
 
 FILES = {
     "ldraw/LDConfig.ldr": "0 !COLOUR Red CODE 4 VALUE #FF0102 EDGE #333333\n",
@@ -67,6 +67,16 @@ def test_a_download_serves_the_other_commands():
     assert ldraw() == str(library_store.downloaded_library())
     chosen = choose_parts(["99998:red", "99999X.DAT:Red"], None, library_store.open_library(None))
     assert [(number, colour.rgb) for number, colour in chosen.pairs] == [("99998", (255, 1, 2))]
+
+
+def test_a_part_s_other_moulds_are_those_that_the_library_has(tmp_path):
+    zipfile.ZipFile(io.BytesIO(zipped())).extractall(tmp_path)
+    for number in ("3648a", "3648b", "3705"):
+        (tmp_path / "ldraw" / "parts" / f"{number}.dat").write_text(FILES["ldraw/parts/99999x.dat"])
+    library = library_store.open_library(None)
+    for typed in ("3648a", "3648b"):
+        catalogue = choose_parts([typed, "3705", "99998"], None, library).catalogue
+        assert mould_variants(catalogue, library) == {typed: ("3648a",)}
 
 
 def test_an_installed_library_is_found(tmp_path):
