@@ -44,7 +44,7 @@ def renders(tmp_path_factory, blenderproc):
 @pytest.fixture(scope="module")
 def model(renders, tmp_path_factory):
     folder = tmp_path_factory.mktemp("paper")
-    small = ["--weights=none", "--size=96", "--regions=16", "--steps=80", "--learning-rate=0.01"]
+    small = ["--weights=none", "--size=96", "--regions=16", "--steps=130", "--learning-rate=0.01"]
     said = run("train", renders, "--preset=paper", *small, "--validation", renders, "--out", folder / "run")
     assert float(said.split("AP50 was ")[1][:5]) > 0.6
     run("export", folder / "run", "--out", folder / "model")
@@ -118,8 +118,8 @@ def test_one_photo_teaches_a_new_rig_and_costs_the_renders_nothing(renders, mode
         model,
         "--synthetic",
         renders,
-        "--steps=30",
-        "--learning-rate=4e-4",
+        "--steps=50",
+        "--learning-rate=1e-3",
         "--out",
         tuned,
     )
