@@ -12,7 +12,7 @@ from brick_perception.bundle import read_bundle
 from brick_perception.gallery import Gallery
 from brick_training.export.restoring import restored_recogniser
 from brick_training.fast.close_ups import FLOOR
-from brick_training.fast.optimisers import Together
+from brick_training.fast.optimisers import Muon, Together
 from brick_training.fast.prototypes import embedder, gallery_of
 from brick_training.fast.tasks import RecogniserTask
 from brick_training.ldraw import load_mesh
@@ -73,10 +73,24 @@ def test_a_gallery_made_in_batches_gives_each_label_its_own_pictures(task):
     assert (made.embeddings @ shipped.T).argmax(axis=1).tolist() == [0, 1, 2]
 
 
+@pytest.mark.parametrize("shape", [(8, 24), (24, 8)])
+def test_muon_in_float32_moves_as_torch_s_does(shape):
+    start, *gradients = torch.randn(4, *shape, generator=torch.Generator().manual_seed(0))
+    ours, theirs = start.clone(), start.clone()
+    optimisers = Together(
+        Muon([{"params": [ours], "lr": 0.1}], 0.5, torch.float32),
+        torch.optim.Muon([theirs], 0.1, 0.5, 0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+    )
+    for gradient in gradients:
+        ours.grad, theirs.grad = gradient.clone(), gradient.clone()
+        optimisers.step()
+    assert (ours - theirs).norm() < 0.02 * (theirs - start).norm()
+
+
 def test_optimisers_together_resume_exactly_and_follow_the_schedule():
     def begin(values):
         matrix, bias = weights = [value.detach().clone().requires_grad_() for value in values]
-        return weights, Together(torch.optim.Muon([matrix]), torch.optim.AdamW([bias]))
+        return weights, Together(Muon([{"params": [matrix]}], 0.1, torch.float32), torch.optim.AdamW([bias]))
 
     def step(weights, optimiser, rate):
         for group in optimiser.param_groups:

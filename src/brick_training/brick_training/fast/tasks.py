@@ -16,7 +16,7 @@ from brick_core.catalogue import Catalogue
 from brick_perception.gallery import Gallery
 from brick_training.fast.close_ups import BARE_FLOOR, FLOOR, close_ups
 from brick_training.fast.finder_losses import finder_losses
-from brick_training.fast.optimisers import Together
+from brick_training.fast.optimisers import Muon, Together
 from brick_training.fast.scenes import Scenes, scenes
 from brick_training.loop import Task
 from brick_training.networks.recogniser import BACKBONE, EMBEDDING, PATCH_PX, Recogniser
@@ -182,11 +182,9 @@ class RecogniserTask(_OnViews):
             for name, parameter in self.named_parameters()
             if self._blocks and ".blocks." in name and parameter.ndim == 2
         ]
-        if not matrices or not self.autocast:  # Torch's Muon computes in bfloat16.
+        if not matrices:
             return self.adam(named)
-        muon = torch.optim.Muon(
-            matrices, weight_decay=0.05, momentum=0.9, ns_steps=4, adjust_lr_fn="match_rms_adamw"
-        )
+        muon = Muon(matrices, 0.05, torch.bfloat16 if self.autocast else torch.float32)
         return Together(muon, self.adam(named))
 
     def _depth(self, name: str) -> int:

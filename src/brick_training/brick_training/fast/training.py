@@ -60,8 +60,6 @@ class FastSettings(BaseModel):
 class FastRun(BaseModel):
     settings: FastSettings
     data: Path
-    bfloat16: bool
-    """It decides the optimiser, so a checkpoint cannot be resumed without it."""
 
 
 def catalogue_of(data: Path) -> Catalogue:
@@ -110,6 +108,5 @@ def train_fast(
             task = RecogniserTask(starting_recogniser(settings, start), *common)
             if start:
                 task.imprint(_gallery_for(start, bank, settings.seed))
-        run = FastRun(settings=settings, data=data.resolve(), bfloat16=task.autocast)
-        outcome = train(task, plan, out / name, device, run)
+        outcome = train(task, plan, out / name, device, FastRun(settings=settings, data=data.resolve()))
     return outcome
