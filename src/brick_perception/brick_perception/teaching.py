@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
+
 from brick_core.catalogue import Catalogue, Part, plain_number, shipped_catalogue
 from brick_core.errors import InputError
 from brick_core.tracks import Box, Pixels
@@ -16,6 +18,8 @@ from brick_perception.inference.detector import Detector
 from brick_perception.inference.recogniser import GalleryRecogniser
 
 MAX_LABEL_LENGTH = 80
+SHARED = 0.5
+"""So much of a label's mean is added to each of its rows, which dulls what is chance in one photo."""
 
 
 def labelled_photos(folder: Path) -> list[tuple[str, Path]]:
@@ -60,7 +64,10 @@ def teach_boxes(bundle: Bundle, photos: Iterable[tuple[str, Pixels, Box | None]]
         embeddings.append(recogniser.embed(image, box or detector.identify(image).box)[0])
     if not labels:
         raise InputError("There are no photos to learn from.")
-    return replace(bundle, catalogue=catalogue, gallery=bundle.gallery + Gallery.of(embeddings, labels, True))
+    rows, names = np.array(embeddings), np.array(labels)
+    for label in set(labels):
+        rows[names == label] += SHARED * rows[names == label].mean(axis=0)
+    return replace(bundle, catalogue=catalogue, gallery=bundle.gallery + Gallery.of(rows, labels, True))
 
 
 def check_label(label: str) -> None:

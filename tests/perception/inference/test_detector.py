@@ -143,6 +143,14 @@ def test_teaching_adds_and_promotes_labels_and_forgets_nothing(bundle, paint):
     assert [one.part for one in answers if not one.unknown] == ["Blue widget", "30000", "3023", "3001"]
 
 
+def test_a_label_s_rows_draw_together_and_each_photo_still_has_it(bundle, paint):
+    photos = [paint(SIZE, (name, (200, 200, 200, 99))) for name in ("novelty", "distractor")]
+    one, two = (teach(bundle, zip(labels, photos, strict=True)) for labels in ("aa", "ab"))
+    together, apart = (np.dot(*taught.gallery.embeddings[-2:]) for taught in (one, two))
+    assert together > apart + 0.2
+    assert [Detector(one).identify(photo).part for photo in photos] == ["a", "a"]
+
+
 @pytest.mark.parametrize("label", [" ", "~floor", "a\nb", "x" * 81])
 def test_unusable_labels_are_refused(bundle, paint, label):
     with pytest.raises(InputError, match="cannot be a label"):
