@@ -27,8 +27,8 @@ SUBJECT = 4
 """The layer of the part that is to be named."""
 NEIGHBOURS = {0: (0, 0.7), 1: (0, 0.7), 2: (0.1, 0.7), 3: (0.05, 0.7), 5: (0.03, 0.6), 6: (0, 0.4)}
 """For each other layer, the chance that it holds a part: on open floor, and in a heap."""
-HEAPED = 0.12
-RESOLUTIONS = {16: 0.02, 24: 0.05, 32: 0.05, 48: 0.09, 64: 0.12, 88: 0.2, 128: 0.47}
+HEAPED = 0.15
+RESOLUTIONS = {16: 0.02, 24: 0.06, 32: 0.07, 48: 0.1, 64: 0.11, 88: 0.17, 128: 0.47}
 """How many pixels the camera had across the picture, and how often."""
 
 
