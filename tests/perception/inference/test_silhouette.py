@@ -46,3 +46,17 @@ def test_a_grey_part_loses_its_shadow_if_the_finder_has_all_of_it(found, outline
     image[70:80, 30:130] = 135
     one = whole(image, Box(30, 30, 100, 50), [Instance(found, 0.9, np.ones((28, 28), np.float32))])
     assert one.box == pytest.approx(outlined, abs=2)
+
+
+def test_a_rail_that_the_crop_cuts_short_is_left_out():
+    image = belt(30)[18:82, 20:140]
+    image[:4] = 60
+    part = Box(10, 12, 100, 40)
+    assert whole(image, part, []).box == pytest.approx(part, abs=2)
+
+
+def test_the_finder_keeps_an_end_that_is_as_pale_as_the_shadow():
+    image = belt(90)
+    image[30:70, 110:130] = image[70:78, 30:100] = 125
+    one = whole(image, Box(30, 30, 100, 48), [Instance(PART, 0.9, np.ones((28, 28), np.float32))])
+    assert one.box == pytest.approx(PART, abs=2)

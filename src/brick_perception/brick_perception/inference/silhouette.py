@@ -36,7 +36,8 @@ def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
         union[y : y + height, x : x + width] |= one.mask
     shaded, plain = _against_belt(image, box)
     grey = plain.sum() < UNSHADED * shaded.sum()
-    outlined, joined = _instance(shaded if grey else plain, score), _instance(union, score)
+    outlined = _instance(shaded if grey else plain | (shaded & union), score)
+    joined = _instance(union, score)
     if outlined and box_iou(outlined.box, box) >= AGREEMENT:
         # A grey part looks like shade itself, and only the finder can tell it from its shadow.
         if grey and joined and (union & shaded).sum() > FOUND * shaded.sum():
@@ -66,8 +67,9 @@ def _within(pixels: NDArray[np.bool_], box: Box) -> NDArray[np.uint8]:
     mask = cv2.morphologyEx(pixels.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
     _, shapes, stats, _ = cv2.connectedComponentsWithStats(mask)
     low, high, area = stats[:, :2], stats[:, :2] + stats[:, 2:4], stats[:, 4]
-    # Neighbours reach out of the box.
-    own = ((low >= np.array(box[:2]) - SLACK_PX) & (high <= np.add(box[:2], box[2:]) + SLACK_PX)).all(axis=1)
+    start, end = np.array(box[:2]), np.add(box[:2], box[2:])
+    # Neighbours reach out of the box, and a rail that the crop cuts short lies beside it.
+    own = ((low >= start - SLACK_PX) & (high <= end + SLACK_PX) & (low < end) & (high > start)).all(axis=1)
     own[0] = False
     own &= area >= 0.01 * area[own].sum()
     return np.asarray(
