@@ -15,7 +15,14 @@ from brick_perception.gallery import STRANGER
 from brick_perception.manifest import Manifest, Tuning
 from brick_training.evaluation.agreement import checked_finder, checked_recogniser
 from brick_training.fast.close_ups import FLOOR, close_ups
-from brick_training.fast.prototypes import PICTURES, ROUGH_PICTURES, embedder, gallery_of, pixels_of
+from brick_training.fast.prototypes import (
+    PICTURES,
+    ROUGH_PICTURES,
+    embedder,
+    gallery_of,
+    pixels_of,
+    with_directions,
+)
 from brick_training.fast.scenes import scenes
 from brick_training.fast.tasks import label_shares
 from brick_training.fast.training import NETWORKS, FastRun, catalogue_of, starting_recogniser
@@ -72,7 +79,8 @@ def fast_bundle(folder: Path, device: torch.device) -> Bundle:
     embed = (lambda views: recogniser(views)[0]) if device.type == "cuda" else embedder(graph)
     plenty = GPU_PICTURES if device.type == "cuda" else 1
     pictures = {label: plenty * _pictures_of(label, catalogue) for label in [*bank.labels, FLOOR]}
-    gallery = gallery_of(embed, recogniser.view_px, bank, pictures, dice)
+    means = gallery_of(embed, recogniser.view_px, bank, pictures, dice)
+    gallery = with_directions(means, load_file(folder / "recogniser" / WEIGHTS)["directions"])
     manifest = Manifest(
         kind="fast",
         view_px=recogniser.view_px,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from brick_core.terminal import progress
 from brick_core.tracks import Pixels
@@ -48,3 +49,13 @@ def gallery_of(
     for batch in progress(batches, "Filling the gallery", len(batches)) if len(batches) > 1 else batches:
         np.add.at(sums, batch, embed(close_ups(bank, labels[batch], view_px, dice).views).cpu().numpy())
     return Gallery.of(sums, list(pictures))
+
+
+def with_directions(means: Gallery, directions: Tensor) -> Gallery:
+    """Each row drawn up to half way to the direction that training gave its label, away from look-alikes.
+
+    A direction counts as far as it agrees with the mean, since a short run leaves it nearly random.
+    """
+    rows, learned = torch.from_numpy(means.embeddings).float(), functional.normalize(directions, dim=1)
+    agreement = (rows * learned).sum(dim=1, keepdim=True).clamp(min=0)
+    return Gallery.of((rows + agreement * learned).numpy(), means.labels)
