@@ -20,7 +20,7 @@ class Tuning(Section):
     unexpected_prior: float = Field(0.05, gt=0, le=1, description="Of a part outside `--catalogue`.")
     distractor_prior: float = Field(0.05, gt=0, le=1, description="Of each shape that is never an answer.")
     stranger_prior: float = Field(0.5, gt=0, le=100, description="Of each thing that is no LEGO part.")
-    odd_colour_prior: float = Field(0.2, gt=0, le=1, description="Of a part in a colour not listed for it.")
+    odd_colour_prior: float = Field(0.1, gt=0, le=1, description="Of a part in a colour not listed for it.")
     known_score: float = Field(0.75, ge=0, le=1, description="Below this score an answer is `unknown`.")
     sure_score: float = Field(0.97, ge=0, le=1, description="From this score no further view is looked at.")
     size_error_mm: float = Field(1.0, gt=0, le=100, description="Standard error of a small outline.")

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -60,3 +61,17 @@ def test_the_finder_keeps_an_end_that_is_as_pale_as_the_shadow():
     image[30:70, 110:130] = image[70:78, 30:100] = 125
     one = whole(image, Box(30, 30, 100, 48), [Instance(PART, 0.9, np.ones((28, 28), np.float32))])
     assert one.box == pytest.approx(PART, abs=2)
+
+
+def test_a_grey_part_loses_a_soft_shadow_with_no_help_from_the_finder():
+    shadow = np.ones((110, 170, 1), np.float32)
+    shadow[40:82, 40:142] = 0.7
+    image = (belt(190) * cv2.GaussianBlur(shadow, (0, 0), 4)[..., None]).astype(np.uint8)
+    image[30:70, 30:130] = 155
+    assert whole(image, Box(30, 30, 112, 52), []).box == pytest.approx(PART, abs=2)
+
+
+def test_a_highlight_is_not_taken_for_a_blurred_part_s_outline():
+    image = cv2.GaussianBlur(belt(140), (0, 0), 3)
+    image[42:58:2, 60:100] = 180
+    assert whole(image, PART, []).box == pytest.approx(PART, abs=4)

@@ -36,6 +36,7 @@ class Judge:
     ) -> None:
         self._tuning = tuning = manifest.tuning
         self._palette = manifest.palette
+        self._clear = np.array([colours()[code].alpha < 255 for code in self._palette])
         self._expected = expected
         parts = [*map(catalogue.find, labels), None]
         self.sizes = Sizes(parts, tuning)
@@ -108,7 +109,8 @@ class Judge:
         likely = likely or [
             place for place, code in enumerate(self._palette) if code in entry.part.usual_colours
         ]
-        prior = np.full(len(self._palette), self._tuning.odd_colour_prior if likely else 1.0)
+        # A clear part takes another plastic, so it is doubly odd.
+        prior = (self._tuning.odd_colour_prior if likely else 1.0) ** (1 + self._clear)
         prior[likely] = 1.0
         return prior
 

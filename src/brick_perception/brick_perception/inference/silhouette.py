@@ -20,6 +20,12 @@ SHADE_TINT = 0.12
 UNSHADED = 0.55
 FOUND, FOUND_BOX = 0.6, 0.7
 """The finder has all of a part if its masks cover this share of part and shadow, and their boxes this IoU."""
+SHARP = 0.75
+"""Of the fine detail that a tenth of an object's pixels reach."""
+SHARP_BOX = 0.6
+"""Sharp edges whose box has a lower IoU with the object's are a print or a highlight, and not its outline."""
+HARD = 0.99
+"""If sharp edges enclose this share of part and shadow, the shadow is hard or absent."""
 SLACK_PX = 12
 """By how much a track's box may fall short of its object."""
 AGREEMENT = 0.55
@@ -39,8 +45,14 @@ def whole(image: Pixels, box: Box, found: Sequence[Instance]) -> Instance:
     outlined = _instance(shaded if grey else plain | (shaded & union), score)
     joined = _instance(union, score)
     if outlined and box_iou(outlined.box, box) >= AGREEMENT:
-        # A grey part looks like shade itself, and only the finder can tell it from its shadow.
-        if grey and joined and (union & shaded).sum() > FOUND * shaded.sum():
+        if not grey:
+            return outlined
+        # A grey part looks like shade. Its edges tell it from a soft shadow; the finder, from a hard one.
+        focused = _in_focus(image, shaded | union)
+        sharp, soft = _instance(focused, score), (focused & shaded).sum() < HARD * shaded.sum()
+        if sharp and soft and box_iou(sharp.box, outlined.box) > SHARP_BOX:
+            return sharp
+        if joined and (union & shaded).sum() > FOUND * shaded.sum():
             return joined if box_iou(joined.box, outlined.box) > FOUND_BOX else outlined
         return outlined
     # A sliver of a faint part would pass for glare, so the track's box is the better guess then.
@@ -75,6 +87,16 @@ def _within(pixels: NDArray[np.bool_], box: Box) -> NDArray[np.uint8]:
     return np.asarray(
         cv2.morphologyEx(own.view(np.uint8)[shapes], cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8)), np.uint8
     )
+
+
+def _in_focus(image: Pixels, mask: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """What of the mask lies between sharp edges, as a part's are and a shadow's are not."""
+    near = cv2.dilate(mask, np.ones((5, 5), np.uint8))
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    detail = cv2.absdiff(cv2.GaussianBlur(grey, (0, 0), 0.7), cv2.GaussianBlur(grey, (0, 0), 1.2)) * near
+    edges = detail >= SHARP * np.quantile(detail[near > 0], 0.9)
+    hull = cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(cv2.findNonZero(edges & near)), (1,))
+    return np.asarray(cv2.erode(hull & near, np.ones((3, 3), np.uint8)), np.uint8)
 
 
 def _instance(mask: NDArray[np.uint8], score: float) -> Instance | None:
