@@ -13,7 +13,7 @@ from brick_perception.gallery import Gallery
 from brick_training.export.restoring import restored_recogniser
 from brick_training.fast.close_ups import FLOOR
 from brick_training.fast.optimisers import Muon, Together
-from brick_training.fast.prototypes import embedder, gallery_of, with_directions
+from brick_training.fast.prototypes import embedder, gallery_of, sides_of, with_directions
 from brick_training.fast.tasks import RecogniserTask
 from brick_training.ldraw import load_mesh
 from brick_training.networks.recogniser import PATCH_PX
@@ -75,8 +75,16 @@ def test_a_gallery_made_in_batches_gives_each_label_its_own_pictures(task):
 
 def test_a_row_follows_a_trained_direction_and_not_a_random_one():
     means = Gallery.of([[1, 0]] * 3, PARTS)
-    rows = with_directions(means, torch.tensor([[5, 1], [0, 5], [-5, 1.0]])).embeddings
+    rows = with_directions(means, torch.tensor([[5, 1], [2, 5], [-5, 1.0]])).embeddings
     assert np.arctan2(rows[:, 1], rows[:, 0]) == pytest.approx([np.arctan2(1, 5) / 2, 0, 0], abs=0.002)
+
+
+def test_a_new_part_s_rare_side_gets_a_row_near_it():
+    top, underside = np.eye(2, 16)
+    pictures = np.array([top] * 40 + [underside] * 8) + np.random.default_rng(0).normal(0, 0.05, (48, 16))
+    rows = Gallery.of(sides_of(pictures), ["3001"] * 4).embeddings
+    assert (rows @ top).max() > 0.98
+    assert (rows @ underside).max() > 0.7
 
 
 @pytest.mark.parametrize("shape", [(8, 24), (24, 8)])

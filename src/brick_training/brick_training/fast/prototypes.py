@@ -1,9 +1,11 @@
-"""A label's row in the gallery: the mean embedding of fresh pictures of its views."""
+"""A label's rows in the gallery, from the embeddings of fresh pictures of its views."""
 
 from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, ward
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,6 +20,9 @@ from brick_training.photography.dice import Dice
 
 PICTURES = 48
 ROUGH_PICTURES = 12
+SETTLED = 0.8
+"""The cosine with a label's mean from which its direction counts as trained."""
+SIDES = 4
 AT_ONCE = {"cpu": 96, "cuda": 2048}
 
 Embed = Callable[[Tensor], Tensor]
@@ -54,8 +59,20 @@ def gallery_of(
 def with_directions(means: Gallery, directions: Tensor) -> Gallery:
     """Each row drawn up to half way to the direction that training gave its label, away from look-alikes.
 
-    A direction counts as far as it agrees with the mean, since a short run leaves it nearly random.
+    A short run leaves a direction nearly random, and then it is not used.
     """
     rows, learned = torch.from_numpy(means.embeddings).float(), functional.normalize(directions, dim=1)
-    agreement = (rows * learned).sum(dim=1, keepdim=True).clamp(min=0)
-    return Gallery.of((rows + agreement * learned).numpy(), means.labels)
+    agreement = (rows * learned).sum(dim=1, keepdim=True)
+    return Gallery.of((rows + agreement * (agreement > SETTLED) * learned).numpy(), means.labels)
+
+
+def sides_of(embeddings: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Rows for a part that training never saw, and whose top and underside therefore lie far apart.
+
+    Each lies half way between the mean of some like pictures and the mean of all.
+    """
+    groups = fcluster(ward(embeddings), SIDES, "maxclust")
+    means = np.array([embeddings[groups == group].mean(axis=0) for group in np.unique(groups)])
+    rows = np.vstack([means, embeddings.mean(axis=0)])
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.asarray(rows[:-1] + rows[-1])
