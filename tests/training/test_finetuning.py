@@ -69,14 +69,16 @@ def test_a_fast_bundle_learns_from_one_photo_and_keeps_its_other_answers(tmp_pat
     """The photo calls the gear with 24 teeth the one with 16, which no render can have taught."""
     monkeypatch.setattr(fast, "RENDER_VIEWS", 64)
     monkeypatch.setattr(fast, "PHOTO_VIEWS", 16)
-    (gear, mask), (block, _) = on_a_belt("3648b"), on_a_belt("6536")
+    (gear, mask), others = on_a_belt("3648b"), ("42003", "32013", "6558")
     photos, renders, tuned = (tmp_path / name for name in ("photos", "renders", "tuned"))
     photos.mkdir()
     write_shard(photos, [(gear, [Instance("4019", "Dark Bluish Grey", mask)])])
-    run("render", "6536", "3705", "3001", "--views=8", "--out", renders)
+    run("render", *others, "--views=8", "--out", renders)
     run("finetune", photos, "--synthetic", renders, "--steps=4", "--out", tuned)
     before, after = Detector(read_bundle()), Detector(read_bundle(tuned))
     taught = before.catalogue.get("4019").number
     assert before.identify(gear).part != taught == after.identify(gear).part
-    assert before.identify(block).part == after.identify(block).part == "6536"
+    for part in others:
+        answers = [detector.identify(on_a_belt(part)[0]) for detector in (before, after)]
+        assert [(answer.part, answer.unknown) for answer in answers] == [(part, False)] * 2
     assert json.loads(run("evaluate", photos, "--model", tuned, "--json"))["not_detected"] == 0
